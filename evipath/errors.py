@@ -1,0 +1,13 @@
+"""The errors that evipath raises on purpose. Each message is one line that a user can act on."""
+
+
+class EvipathError(Exception):
+    """Base of every expected failure; the command line prints these without a traceback."""
+
+
+class InputError(EvipathError, ValueError):
+    """A file, record or setting is wrong. The message names where, and what is allowed."""
+
+
+class StoreError(EvipathError):
+    """The store is missing, unreachable, damaged or cannot be written."""

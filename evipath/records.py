@@ -1,0 +1,94 @@
+"""What loaders produce and stores keep: documents and links, as the user gave them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(slots=True)
+class Document:
+    """One document.
+
+    `fields` maps a path to its original text. A path is a column name, or element names joined
+    by "/". Where its last step starts with "@" (an attribute, an author) each line of the text
+    is one exact value, and is not cut into words.
+
+    For `fields` and `references`, None means that the source does not say, so a load keeps what
+    is stored. No labels never erase stored ones.
+    """
+
+    id: str
+    fields: dict[str, str] | None = None
+    labels: tuple[str, ...] = ()
+    references: tuple[str, ...] | None = None
+    title: str = ""
+    elements: dict[str, int] | None = None
+    """How often each path occurs. A path of `fields` that is not listed occurs once."""
+    aliases: tuple[str, ...] = ()
+    """Other ids of the same work, such as a DOI."""
+    origin: str = field(default="", compare=False)
+    """The file and record, for messages. It is not stored."""
+
+
+@dataclass(slots=True)
+class Links:
+    """Links from citing to cited, as positions in `ids`, so that millions stay small."""
+
+    ids: list[str] = field(default_factory=list)
+    sources: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    targets: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> Links:
+        """Build from (citing id, cited id) pairs."""
+        position: dict[str, int] = {}
+        ends = [position.setdefault(end, len(position)) for pair in pairs for end in pair]
+        table = np.array(ends, np.int32).reshape(-1, 2)
+        return cls(list(position), table[:, 0].copy(), table[:, 1].copy())
+
+    @classmethod
+    def join(cls, parts: Sequence[Links]) -> Links:
+        """Put several sets of links end to end."""
+        parts = [part for part in parts if len(part)]
+        if len(parts) < 2:
+            return parts[0] if parts else cls()
+        position: dict[str, int] = {}
+        sources, targets = [], []
+        for part in parts:
+            moved = np.array([position.setdefault(id, len(position)) for id in part.ids], np.int32)
+            sources.append(moved[part.sources])
+            targets.append(moved[part.targets])
+        return cls(list(position), np.concatenate(sources), np.concatenate(targets))
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        for source, target in zip(self.sources.tolist(), self.targets.tolist(), strict=True):
+            yield self.ids[source], self.ids[target]
+
+
+@dataclass(slots=True)
+class Corpus:
+    """Everything read from the sources of one load."""
+
+    documents: list[Document] = field(default_factory=list)
+    links: Links = field(default_factory=Links)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many records were left out, by reason, such as "links without a target"."""
+    notes: list[str] = field(default_factory=list)
+    """Choices made for the user that they should see, such as which columns became text."""
+
+    @classmethod
+    def join(cls, parts: Sequence[Corpus]) -> Corpus:
+        """Put the contents of several sources together."""
+        return cls(
+            [document for part in parts for document in part.documents],
+            Links.join([part.links for part in parts]),
+            sum((part.skipped for part in parts), Counter()),
+            [note for part in parts for note in part.notes],
+        )
