@@ -1,0 +1,109 @@
+"""A table as any tabular format hands it over, and the meaning of its cells."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evipath.errors import InputError
+
+_SEVERAL = (list, tuple, np.ndarray, set, frozenset)
+_LIST_SEPARATOR = re.compile(r"[;|\n]")
+# How pandas and JSON spell a list inside one CSV cell.
+_ITEM = r"""'([^']*)'|"([^"]*)"|(\d++)"""
+_WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM})[,\s]*+)*+\]")
+
+
+@dataclass
+class Table:
+    name: str
+    headers: list[str]
+    columns: list[Any]
+    """Each is a list or an Arrow chunked array."""
+    numbers: Sequence[int]
+    """What the user calls each row."""
+    unit: str = "row"
+
+    def origin(self, row: int) -> str:
+        return f"{self.name}, {self.unit} {self.numbers[row]}"
+
+    def values(self, column: int) -> list[Any]:
+        cells = self.columns[column]
+        try:
+            return cells if isinstance(cells, list) else cells.to_pylist()
+        except (ValueError, OverflowError) as error:
+            raise InputError(f"{self.name}: cannot read column {self.headers[column]!r}") from error
+
+    @classmethod
+    def of_records(
+        cls, name: str, records: Sequence[Mapping[Any, Any]], numbers: Sequence[int], unit: str
+    ) -> Table:
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        columns = [[record.get(key) for record in records] for key in keys]
+        return cls(name, [str(key) for key in keys], columns, numbers, unit)
+
+
+def is_several(cell: Any) -> bool:
+    return isinstance(cell, _SEVERAL)
+
+
+def to_text(cell: Any) -> str:
+    """A missing value is empty, 1.0 is "1", and a list has an item on each line."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if cell is None:
+        return ""
+    if isinstance(cell, float | np.floating):
+        return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace").strip()
+    if isinstance(cell, dict):
+        cell = list(cell.values())
+    return "\n".join(_items(cell)) if is_several(cell) else str(cell)
+
+
+def _items(cell: Any) -> list[str]:
+    items = [text for item in cell if (text := to_text(item))]
+    return sorted(items) if isinstance(cell, set | frozenset) else items
+
+
+def _listed(cell: Any) -> list[str] | None:
+    if is_several(cell):
+        return _items(cell)
+    if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell.strip()):
+        return _items(["".join(groups) for groups in re.findall(_ITEM, cell)])
+    return None
+
+
+def to_labels(cell: Any) -> tuple[str, ...]:
+    """Commas part nothing here, as class names hold them: "Physics, Applied"."""
+    names = _listed(cell)
+    if names is None:
+        names = _items(_LIST_SEPARATOR.split(to_text(cell)))
+    return tuple(dict.fromkeys(names))
+
+
+def to_references(cell: Any, ids: Collection[str]) -> tuple[str, ...]:
+    """Cut a cell into ids, but never through one of `ids`, nor through "Author A, 2001"."""
+    if (listed := _listed(cell)) is not None:
+        return tuple(listed)
+    text = to_text(cell)
+    if text in ids:
+        return (text,) if text else ()
+    return tuple(id for piece in _items(_LIST_SEPARATOR.split(text)) for id in _cut(piece, ids))
+
+
+def _cut(piece: str, ids: Collection[str]) -> list[str]:
+    if piece in ids or ("," not in piece and " " not in piece):
+        return [piece]
+    parts = _items(piece.split(","))
+    if "," in piece:
+        apart = any(part in ids for part in parts) or not any(" " in part for part in parts)
+        return parts if apart else [piece]
+    parts = piece.split()
+    apart = all(re.search(r"\d", part) for part in parts) or any(part in ids for part in parts)
+    return parts if apart else [piece]

@@ -1,0 +1,148 @@
+"""CSV and TSV, as spreadsheets and people save them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from evipath.errors import InputError
+from evipath.loaders import columns, tables
+from evipath.loaders.cells import Table
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+
+SEPARATORS = ",\t;|"
+MAX_HEADER_ROW = 50
+_SAMPLE_CHARACTERS = 100_000
+_QUOTED = r'"(?:[^"]++|"")*+"'
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    cells: list[str]
+    row: int
+    end: int
+    """Where in the text the records begin."""
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    return tables.read(_parse(file), options)
+
+
+def read_links(file: InputFile) -> Corpus:
+    return tables.read_links(_parse(file))
+
+
+def _parse(file: InputFile) -> Table:
+    text = file.text()
+    header = _find_header(text[:_SAMPLE_CHARACTERS])
+    if header is None:
+        return Table(file.name, [], [], ())
+    names = [cell.strip() for cell in header.cells]
+    text, separator = text[header.end :], header.separator
+    if separator != "\t" and f'{separator} "' in text and header.cells[-1].startswith(" "):
+        # Typed with a space after each separator, which would hide the opening quotes.
+        text = re.sub(rf"(?:^|(?<=[{separator}])) *({_QUOTED})", r"\1", text, flags=re.MULTILINE)
+    quoted = _uses_quotes(text, header, file.name)
+    cells, numbers = _records(text.encode(), header, quoted, file.name)
+    while names and not names[-1] and not any(cells[-1].unique().to_pylist()):
+        del names[-1], cells[-1]
+    return Table(file.name, names, cells, numbers)
+
+
+def _find_header(sample: str) -> _Header | None:
+    """The separator and row that give the most usual column names, or else the most cells."""
+    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', sample, re.IGNORECASE)
+    separators = declared[1] if declared and declared[1] in SEPARATORS else SEPARATORS
+    best, best_score = None, (-1, 0, False)
+    for separator in separators:
+        rows = list(islice(_rows(sample, separator), MAX_HEADER_ROW))
+        widest = 0
+        for row in rows[bool(declared) :]:
+            width = sum(1 for cell in row.cells if cell.strip())
+            known = columns.count_known(row.cells) if width > 1 else 0
+            # Rows above a header are narrower than it, unless its names leave no doubt.
+            if width > widest or known > 1:
+                regular = sum(len(other.cells) == len(row.cells) for other in rows)
+                score = (known, regular if width > 1 else 0, width > 1)
+                if score > best_score:
+                    best, best_score = row, score
+            widest = max(widest, width)
+    return best
+
+
+def _rows(sample: str, separator: str) -> Iterator[_Header]:
+    stream = io.StringIO(sample)
+    for number, cells in enumerate(csv.reader(stream, delimiter=separator), 1):
+        yield _Header(separator, cells, number, stream.tell())
+
+
+def _uses_quotes(text: str, header: _Header, name: str) -> bool:
+    """Refuse a quote that is left open: Arrow would take the rows after it for one cell."""
+    inside = f"[^{header.separator}\\n]"
+    cell = f"(?<!{inside}){_QUOTED}(?= *(?!{inside}))"
+    sound = re.match(f'(?:[^"]++|{cell}|(?<={inside})")*+', text)
+    end = sound.end() if sound else 0
+    if end == len(text):
+        return True
+    before, cells = re.subn(cell, "", text[:end])
+    if header.separator == "\t" and text.endswith("\n") and not cells:
+        return False  # Plain TSV has no quoting, so a text may begin with a quotation.
+    row = header.row + 1 + before.count("\n")
+    raise InputError(
+        f"{name}, row {row}: a quoted cell is not closed at its end; "
+        "the file is truncated, or a quote inside the cell is not doubled"
+    )
+
+
+def _records(
+    data: bytes, header: _Header, quoted: bool, name: str
+) -> tuple[list[pa.ChunkedArray], Sequence[int]]:
+    """The columns under the header, and the number that a spreadsheet shows for each row."""
+    names = [str(at) for at in range(len(header.cells))]
+    blank: list[int] = []
+    ragged: list[arrow_csv.InvalidRow] = []
+
+    def on_other_width(row: arrow_csv.InvalidRow) -> str:
+        if row.text.strip(f' \t"{header.separator}'):
+            ragged.append(row)
+            return "error"
+        blank.append(row.number - 1)
+        return "skip"
+
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data or b"\n"),
+            # One block, so that no cell is too long; one thread, so that rows have numbers.
+            arrow_csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=min(len(data) + 2, 1 << 28)
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=header.separator,
+                quote_char='"' if quoted else False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_other_width,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowException as error:
+        if not ragged:
+            raise InputError(f"{name}: not a table: {str(error).splitlines()[0]}") from error
+        raise InputError(
+            f"{name}, row {header.row + ragged[0].number}: {ragged[0].actual_columns} cells where "
+            f"the header has {len(names)}; the row is cut short, or a cell that holds "
+            f"{header.separator!r} lacks quotes"
+        ) from None
+    numbers = range(header.row + 1, header.row + 1 + len(table) + len(blank))
+    return table.columns, np.delete(numbers, blank).tolist() if blank else numbers

@@ -1,0 +1,56 @@
+"""The registry of file formats. A format's module is imported only when a file needs it.
+
+A module has `read(file: InputFile, options: LoadOptions) -> Corpus` and, if its files can be
+given as `links`, `read_links(file: InputFile) -> Corpus`.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+from evipath.errors import InputError
+from evipath.loaders.files import InputFile
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: str
+    suffixes: tuple[str, ...]
+    signature: bytes | None = None
+    """A pattern that matches the start of a file. It outranks any suffix."""
+    companion: str | None = None
+    """The suffix of a file that is read too, if it lies beside this one."""
+
+    def load(self) -> ModuleType:
+        return import_module(f"evipath.loaders.{self.module}")
+
+
+FORMATS = (
+    Format("linqs", "linqs", (".content", ".cites"), companion=".cites"),
+    Format("csv", "delimited", (".csv",)),
+    Format("tsv", "delimited", (".tsv", ".tab")),
+    Format("jsonl", "jsonlines", (".jsonl", ".ndjson"), rb'\s*\{\s*"'),
+    Format("parquet", "parquet", (".parquet", ".pq"), rb"PAR1"),
+)
+NAMES = ", ".join(format.name for format in FORMATS)
+
+
+def named(name: str) -> Format:
+    for format in FORMATS:
+        if format.name == name.lower():
+            return format
+    raise InputError(f"format must be one of {NAMES}, not {name!r}")
+
+
+def detect(file: InputFile) -> Format | None:
+    """Tell a file's format by its content or, failing that, its name."""
+    # Without a byte order mark and the zeros of UTF-16, an ASCII signature fits any encoding.
+    head = file.head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    for format in FORMATS:
+        if format.signature and re.match(format.signature, head):
+            return format
+    return next((format for format in FORMATS if file.suffix in format.suffixes), None)

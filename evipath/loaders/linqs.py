@@ -1,0 +1,73 @@
+"""The LINQS layout: NAME.content has an id, word counts and a class; NAME.cites has links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evipath.errors import InputError
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus, Document, Links
+
+MAX_COUNT = 10_000
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    if file.suffix == ".cites":
+        return read_links(file)
+    corpus = Corpus()
+    words = None
+    for origin, line in _lines(file):
+        if "\t" not in line:
+            line = "\t".join(line.split())
+        id, _, rest = line.partition("\t")
+        numbers, found, label = rest.rpartition("\t")
+        if not found or not id.strip():
+            raise InputError(f"{origin}: expected an id, word counts and a class, parted by tabs")
+        width = numbers.count("\t") + 1
+        if words is None:
+            words = np.array([f"w{column + 1}" for column in range(width)], object)
+        if width != len(words):
+            raise InputError(
+                f"{origin}: {width + 2} cells where the first line has {len(words) + 2}; "
+                "the file is truncated or damaged"
+            )
+        counts = _counts(numbers, width, origin)
+        present = (counts != 0).nonzero()[0]
+        text = " ".join(words[present].repeat(counts[present]).tolist())
+        labels = (label.strip(),) if label.strip() else ()
+        corpus.documents.append(Document(id.strip(), {"words": text}, labels, origin=origin))
+    if words is None:
+        raise InputError(f"{file.name}: it is empty")
+    return corpus
+
+
+def read_links(file: InputFile) -> Corpus:
+    pairs = []
+    for origin, line in _lines(file):
+        ends = line.strip().split("\t" if "\t" in line else None)
+        if len(ends) != 2:
+            raise InputError(f"{origin}: expected two ids, cited then citing, not {len(ends)}")
+        pairs.append((ends[1].strip(), ends[0].strip()))
+    return Corpus(links=Links.from_pairs(pairs))
+
+
+def _lines(file: InputFile) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(file.text().split("\n"), 1):
+        if line and not line.isspace():
+            yield f"{file.name}, line {number}", line
+
+
+def _counts(numbers: str, width: int, origin: str) -> np.ndarray:
+    """How often to write each word: a whole number is a count, any other is presence."""
+    if len(numbers) == 2 * width - 1 and (digits := numbers[::2].encode()).isdigit():
+        return np.frombuffer(digits, np.uint8) - ord("0")
+    try:
+        values = np.array(numbers.split("\t"), float)
+    except ValueError as error:
+        raise InputError(f"{origin}: a word count is not a number") from error
+    if not (np.abs(values) <= MAX_COUNT).all():
+        raise InputError(f"{origin}: a word count must be a number up to {MAX_COUNT:,}")
+    return np.where((values > 0) & (values % 1 == 0), values, values != 0).astype(np.intp)

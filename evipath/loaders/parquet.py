@@ -1,0 +1,33 @@
+"""Parquet tables."""
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from evipath.errors import InputError
+from evipath.loaders import frames, tables
+from evipath.loaders.cells import Table
+from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    return tables.read(_parse(file), options)
+
+
+def read_links(file: InputFile) -> Corpus:
+    return tables.read_links(_parse(file))
+
+
+def _parse(file: InputFile) -> Table:
+    data = file.read()
+    try:
+        parquet = ParquetFile(pa.BufferReader(data))
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        too_large = sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES
+        table = None if too_large else parquet.read()
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{file.name}: not Parquet, or truncated or damaged") from error
+    if table is None:
+        raise InputError(f"{file.name}: over the limit of {MAX_UNPACKED_BYTES >> 30} GiB unpacked")
+    return frames.to_table(table, file.name)

@@ -1,0 +1,157 @@
+"""Turn the sources of one load into one corpus."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from evipath.errors import InputError
+from evipath.loaders import formats, frames, tables
+from evipath.loaders.columns import count_known
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions, MissingField, Source
+from evipath.records import Corpus, Document
+
+Reader = Callable[[LoadOptions], Corpus]
+
+_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)\b|~\$", re.IGNORECASE)
+_STORE = b"SQLite format 3\0"
+_PREDICTIONS = re.compile(rb'(\xef\xbb\xbf)?"?id"?,"?label"?,"?confidence"?\r?\n')
+
+
+def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
+    """Read every source, and `options.links`. Bad input raises InputError."""
+    forced = formats.named(options.format) if options.format else None
+    own = Corpus()
+    # A file named twice, or both as `links` and by its folder, is read once.
+    seen: set[Path] = set()
+    links = [] if options.links is None else [_read_links(options.links, seen)]
+    readers: list[Reader] = []
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            for path, format in _files(Path(source).expanduser(), forced, own):
+                if path.resolve() not in seen:
+                    seen.add(path.resolve())
+                    readers.append(partial(format.load().read, InputFile.at(path)))
+        elif frames.is_frame(source):
+            readers.append(partial(tables.read, frames.to_table(source)))
+        else:
+            readers.append(partial(_given_documents, source))
+    return Corpus.join([*_run(readers, options), *links, own])
+
+
+def _run(readers: list[Reader], options: LoadOptions) -> list[Corpus]:
+    """A named field must be in some source, not in all: texts and labels may come apart."""
+    parts = []
+    lacking: list[dict[tuple[str, str], MissingField]] = []
+    for reader in readers:
+        narrowed, missing = options, {}
+        while True:
+            try:
+                parts.append(reader(narrowed))
+                break
+            except MissingField as error:
+                if len(readers) == 1:
+                    raise
+                missing[error.option, error.field] = error
+                narrowed = _without(narrowed, error)
+        if parts[-1].documents:
+            lacking.append(missing)
+    for key, first_error in lacking[0].items() if lacking else ():
+        if all(key in missing for missing in lacking):
+            raise first_error
+    return parts
+
+
+def _without(options: LoadOptions, missing: MissingField) -> LoadOptions:
+    rest = [name for name in options.text or () if name != missing.field]
+    unset: dict[str, Any] = {"id": None, "label": "", "references": "", "text": rest}
+    return replace(options, **{missing.option: unset[missing.option]})
+
+
+def _files(
+    path: Path, forced: formats.Format | None, report: Corpus
+) -> Iterator[tuple[Path, formats.Format]]:
+    if os.path.isdir(path):
+        yield from _folder(path, forced, report)
+        return
+    format = forced or _format_of(InputFile.at(path))
+    yield path, format
+    if format.companion:
+        stem = Path(path.name.removesuffix(".gz")).stem + format.companion
+        beside = [path.with_name(stem), path.with_name(stem + ".gz")]
+        if path not in beside:
+            yield from [(other, format) for other in beside if other.is_file()][:1]
+
+
+def _format_of(file: InputFile) -> formats.Format:
+    """The format of a file that the user named, so that it must be data."""
+    if format := formats.detect(file):
+        return format
+    if file.head.startswith(_STORE):
+        raise InputError(f"{file.name}: this is a SQLite file, such as a store, not a source")
+    if file.suffix in ("", ".txt", ".dat") or _starts_like_a_table(file):
+        return formats.named("csv")
+    raise InputError(f"{file.name}: unknown format; save it as, or name, one of {formats.NAMES}")
+
+
+def _starts_like_a_table(file: InputFile) -> bool:
+    lines = file.head.replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:10]
+    return any(count_known(re.split(r"[,;\t|]", line)) >= 2 for line in lines)
+
+
+def _folder(
+    folder: Path, forced: formats.Format | None, report: Corpus
+) -> list[tuple[Path, formats.Format]]:
+    found = []
+    for path in sorted(folder.rglob("*")):
+        if not path.is_file():
+            continue
+        file = InputFile.at(path)
+        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        beside_store = path.name.endswith(("-wal", "-shm", "-journal"))
+        if hidden or beside_store or _ABOUT_THE_DATA.match(path.name) or file.head[:16] == _STORE:
+            report.skipped["files that are not data"] += 1
+        elif _PREDICTIONS.match(file.head):
+            # Saved beside the data, they would come back as true labels at the next load.
+            report.skipped["files of predictions"] += 1
+        elif format := formats.detect(file) or forced:
+            found.append((path, format))
+        elif file.suffix == ".txt" and _starts_like_a_table(file):
+            found.append((path, formats.named("csv")))
+        else:
+            report.skipped["files of an unknown format"] += 1
+    if not found:
+        raise InputError(f"{folder}: no file here is in a known format ({formats.NAMES})")
+    return found
+
+
+def _given_documents(source: Any, options: LoadOptions) -> Corpus:
+    documents = list(source) if isinstance(source, Iterable) else [source]
+    for number, document in enumerate(documents, 1):
+        if not isinstance(document, Document):
+            raise InputError(
+                "a source is a path, a data frame or an iterable of Document; "
+                f"item {number} is of type {type(document).__name__}"
+            )
+        if not isinstance(document.id, str) or not document.id.strip():
+            raise InputError(f"document {number}: an id must be text, not {document.id!r}")
+    return Corpus(documents)
+
+
+def _read_links(source: Any, seen: set[Path]) -> Corpus:
+    if not isinstance(source, str | os.PathLike):
+        table = frames.to_table(source) if frames.is_frame(source) else frames.of_pairs(source)
+        return tables.read_links(table)
+    path = Path(source).expanduser()
+    seen.add(path.resolve())
+    file = InputFile.at(path)
+    format = formats.detect(file) or formats.named("csv")
+    if not hasattr(format.load(), "read_links"):
+        raise InputError(f"{file.name}: a {format.name} file is not a table of links")
+    return format.load().read_links(file)
