@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +49,11 @@ class Table:
 
 def is_several(cell: Any) -> bool:
     return isinstance(cell, _SEVERAL)
+
+
+def are_whole_numbers(cells: Iterable[str]) -> bool:
+    """Whether all are spelt 1.0, 2.0, as pandas writes whole numbers in a column with gaps."""
+    return all(re.fullmatch(r"-?\d+\.0", cell) for cell in cells)
 
 
 def to_text(cell: Any) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import math
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +17,7 @@ from evipath.errors import InputError
 MAX_UNPACKED_BYTES = 4 << 30
 HEAD_BYTES = 1 << 16
 _CHUNK_BYTES = 1 << 24
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass
@@ -74,7 +76,13 @@ class InputFile:
         """The whole file as text with "\\n" line ends, for formats that declare no encoding."""
         from charset_normalizer import from_bytes
 
-        match = from_bytes(self.read(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if match is None or "\0" in (text := str(match)):
+        # Not best(): it ranks by how tidy the text looks, and takes UTF-8 with a "φ" or "™" in it
+        # for Windows-1252. Every encoding that fits is kept, and the strictest is used.
+        matches = from_bytes(
+            self.read(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if match is None:
             raise InputError(f"{self.name}: not text in UTF-8, UTF-16 or Windows-1252")
+        text = str(match).replace("\0", "")  # Fixed-width exports pad with these.
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -8,7 +8,7 @@ import numpy as np
 
 from evipath.errors import InputError
 from evipath.loaders import columns
-from evipath.loaders.cells import Table, is_several, to_references, to_text
+from evipath.loaders.cells import Table, are_whole_numbers, is_several, to_references, to_text
 from evipath.loaders.options import LoadOptions
 from evipath.records import Corpus, Links
 
@@ -86,4 +86,8 @@ def _positions(column: Any, position: dict[str, int]) -> np.ndarray:
         column = column.cast(column.type.value_type)
     encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
     # Arrow's own to_numpy() imports pandas, which takes longer than the whole read.
-    return _positions(encoded.dictionary.to_pylist(), position)[np.from_dlpack(encoded.indices)]
+    indices: Any = np.from_dlpack(encoded.indices)
+    distinct = encoded.dictionary.to_pylist()
+    if "" in distinct and are_whole_numbers(filter(None, distinct)):
+        distinct = [cell and cell[:-2] for cell in distinct]
+    return _positions(distinct, position)[indices]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +26,19 @@ _STORE = b"SQLite format 3\0"
 _PREDICTIONS = re.compile(rb'(\xef\xbb\xbf)?"?id"?,"?label"?,"?confidence"?\r?\n')
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Documents hold no cycles, and scanning them again and again slows a large load."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     """Read every source, and `options.links`. Bad input raises InputError."""
     forced = formats.named(options.format) if options.format else None

@@ -7,7 +7,14 @@ from collections.abc import Iterable
 
 from evipath.errors import InputError
 from evipath.loaders import columns
-from evipath.loaders.cells import Table, is_several, to_labels, to_references, to_text
+from evipath.loaders.cells import (
+    Table,
+    are_whole_numbers,
+    is_several,
+    to_labels,
+    to_references,
+    to_text,
+)
 from evipath.loaders.columns import Roles, fits, listing
 from evipath.loaders.links import links_between, read_links
 from evipath.loaders.options import LoadOptions
@@ -67,7 +74,7 @@ def read_documents(table: Table, options: LoadOptions, id: int | None = None) ->
 
 
 def _column_text(table: Table, column: int) -> list[str]:
-    return list(map(to_text, table.values(column)))
+    return [cell.strip() if type(cell) is str else to_text(cell) for cell in table.values(column)]
 
 
 def _ids(table: Table, column: int) -> list[str]:
@@ -84,7 +91,7 @@ def _first_column_as_id(table: Table, corpus: Corpus) -> int:
     ids = [id for id in _column_text(table, 0) if id]
     if (
         not columns.count_known(table.headers)
-        or fits("|".join([*columns.LABEL, *columns.REFERENCES, columns.PROSE]), header)
+        or (columns.count_known([header]) and not fits("name", header))
         or len(set(ids)) < len(ids)
         or any(" " in id for id in ids)
     ):
@@ -111,8 +118,7 @@ def _labels(table: Table, column: int | None, ids: list[str], corpus: Corpus) ->
     if names & _MISSING and all(row or not id for row, id in zip(labels, ids, strict=True)):
         renamed = dict.fromkeys(sorted(names & _MISSING), "")
         corpus.notes.append(f"{table.name}: the label {' or '.join(renamed)} is read as unknown")
-    # pandas writes a column of whole numbers with gaps as 1.0, 2.0.
-    if all(re.fullmatch(r"-?\d+\.0", name) for name in names - renamed.keys()):
+    if are_whole_numbers(names - renamed.keys()):
         renamed = {name: name[:-2] for name in names} | renamed
     if renamed:
         labels = [tuple(filter(None, (renamed.get(name, name) for name in row))) for row in labels]
