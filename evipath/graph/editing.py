@@ -1,0 +1,144 @@
+"""Load, relabel and delete: decide what must change, the same way for every store."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from evipath.errors import InputError
+from evipath.graph.store import Change, Labelling, Store
+from evipath.graph.validation import check_name, checked, class_spellings
+from evipath.records import Corpus, Document, Links
+from evipath.text.analyser import Analyser
+from evipath.text.counting import count_terms
+
+
+@dataclass
+class Loaded:
+    """What one load did."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    relabelled: int = 0
+    """Stored documents whose labels changed."""
+    kept_corrections: list[str] = field(default_factory=list)
+    """Documents whose corrected label differs from the source's, and stayed."""
+    skipped: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def load(
+    store: Store, corpus: Corpus, language: str | None = None, overwrite_labels: bool = False
+) -> Loaded:
+    """Validate everything, then write what differs from the store."""
+    corpus = checked(corpus)
+    analyser = Analyser(language or "english")
+    loaded = Loaded(skipped=dict(corpus.skipped), notes=corpus.notes)
+    change = Change(links=corpus.links)
+    with store.writing(create=True):
+        if settings := store.settings().get("analyser"):
+            if language and analyser.language != settings["language"]:
+                raise InputError(
+                    f"{store.name} holds {settings['language']} text; "
+                    f"load {analyser.language} into a store of its own"
+                )
+            analyser = Analyser(**settings)
+        else:
+            change.settings["analyser"] = analyser.settings()
+        _plan_documents(store, corpus.documents, change, loaded)
+        _plan_labels(store, corpus.documents, change, loaded, overwrite_labels)
+        change.counts = count_terms(change.documents, analyser)
+        store.write(change)
+    return loaded
+
+
+def relabel(
+    store: Store, labels: Mapping[str, Sequence[str]], classes: Sequence[str]
+) -> dict[str, tuple[str, ...]]:
+    """Correct documents' labels, spelt as in `classes` where they match; returns them."""
+    given = [label for listed in labels.values() for label in listed]
+    for label in given:
+        check_name(label, "a class")
+    spelling = class_spellings(given, classes)
+    corrections = {
+        id: Labelling(tuple(sorted({spelling[label] for label in listed})), None)
+        for id, listed in labels.items()
+    }
+    with store.writing():
+        require_documents(store, list(labels))
+        store.write(Change(labellings=corrections))
+    return {id: correction.labels for id, correction in corrections.items()}
+
+
+def delete(store: Store, ids: Sequence[str]) -> None:
+    with store.writing():
+        require_documents(store, ids)
+        store.write(Change(deleted=list(dict.fromkeys(ids))))
+
+
+def require_documents(store: Store, ids: Sequence[str]) -> None:
+    """Raise for the first id that is not a document's."""
+    for id in ids:
+        check_name(id, "an id")
+    found = store.labellings(ids)
+    for id in ids:
+        if id not in found:
+            if store.numbers("node", [id]):
+                raise InputError(f"{id!r} is only the end of a link; its document is not loaded")
+            raise InputError(f"there is no document {id!r} in {store.name}")
+
+
+def _plan_documents(store: Store, documents: list[Document], change: Change, loaded: Loaded) -> None:
+    stored = store.documents([document.id for document in documents])
+    dropped = []
+    for document in documents:
+        old = stored.get(document.id)
+        if old is None:
+            change.documents.append(document)
+            loaded.added += 1
+            continue
+        text_from = old if document.fields is None else document
+        new = replace(
+            document,
+            labels=(),
+            fields=text_from.fields,
+            title=document.title or text_from.title,
+            elements=text_from.elements or None,
+            references=old.references if document.references is None else (*document.references,),
+            aliases=tuple(dict.fromkeys([*old.aliases, *document.aliases])),
+        )
+        if new == old:
+            loaded.unchanged += 1
+            continue
+        change.documents.append(new)
+        loaded.replaced += 1
+        still_cited = set(new.references or ())
+        dropped += [(old.id, id) for id in old.references or () if id not in still_cited]
+    change.unlinks = Links.from_pairs(dropped)
+
+
+def _plan_labels(
+    store: Store, documents: list[Document], change: Change, loaded: Loaded, overwrite: bool
+) -> None:
+    stored = store.labellings([document.id for document in documents])
+    spelling = class_spellings((c for d in documents for c in d.labels), store.class_dsets())
+    loaded.notes += [f"read the class {a!r} as {b!r}" for a, b in spelling.items() if a != b]
+
+    @cache
+    def from_source(labels: tuple[str, ...]) -> Labelling:
+        labels = tuple(sorted({spelling[label] for label in labels}))
+        return Labelling(labels, labels)
+
+    for document in documents:
+        old, new = stored.get(document.id), from_source(tuple(document.labels))
+        if old is None:
+            change.labellings[document.id] = new
+        elif not new.labels or new.labels == old.labels:
+            continue
+        elif old.corrected and not overwrite:
+            loaded.kept_corrections.append(document.id)
+        else:
+            change.labellings[document.id] = new
+            loaded.relabelled += 1

@@ -1,0 +1,53 @@
+"""How documents and arrays are written down, the same in every store. Nothing is pickled."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from evipath.records import Document
+
+PIECE_BYTES = 8_000_000
+CAPTION_CHARACTERS = 120
+
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def encode_document(document: Document) -> str:
+    record: dict[str, object] = {"fields": document.fields}
+    if document.references is not None:
+        record["references"] = document.references
+    for name in ("title", "elements", "aliases"):
+        if value := getattr(document, name):
+            record[name] = value
+    return to_json(record)
+
+
+def decode_document(id: str, encoded: str) -> Document:
+    record = json.loads(encoded)
+    for name, value in record.items():
+        if isinstance(value, list):
+            record[name] = tuple(value)
+    return Document(id, **record)
+
+
+def caption(document: Document) -> str:
+    """The title, or else how the text begins."""
+    text = document.title or next(filter(None, (document.fields or {}).values()), "")
+    return " ".join(text[: 3 * CAPTION_CHARACTERS].split())[:CAPTION_CHARACTERS]
+
+
+def encode_arrays(arrays: Mapping[str, np.ndarray]) -> list[bytes]:
+    """An .npz file, in pieces small enough for one value of a database."""
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    whole = buffer.getvalue()
+    return [whole[start : start + PIECE_BYTES] for start in range(0, len(whole), PIECE_BYTES)]
+
+
+def decode_arrays(pieces: Iterable[bytes]) -> dict[str, np.ndarray] | None:
+    whole = b"".join(pieces)
+    return dict(np.load(io.BytesIO(whole), allow_pickle=False)) if whole else None

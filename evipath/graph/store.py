@@ -1,0 +1,173 @@
+"""The one interface to a collection's graph. tests/graph/test_contract.py holds every store to it.
+
+Nodes (documents and stubs), terms and paths each have a name and a small number that the store
+gives them. Numbers mean nothing outside one version of one store.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from evipath.records import Document, Links
+from evipath.text.counting import Counts
+
+Kind = Literal["node", "term", "path"]
+Direction = Literal["out", "in"]
+
+MOST_PATHS = 20_000
+
+
+class Relation(Enum):
+    """A kind of edge. Each is read as an int32 table with these columns."""
+
+    CITES = ("source", "target")
+    CONTAINS = ("document", "term", "path", "count")
+    HAS_PATH = ("document", "path", "elements", "words")
+
+    def empty(self) -> np.ndarray:
+        return np.empty((0, len(self.value)), np.int32)
+
+
+class Version(NamedTuple):
+    """Each part differs after any write that changes it, by anyone."""
+
+    graph: Hashable
+    labels: Hashable
+
+
+class Labelling(NamedTuple):
+    """A document's labels, and those that a file last gave it (None after `label`)."""
+
+    labels: tuple[str, ...] = ()
+    loaded: tuple[str, ...] | None = ()
+
+    @property
+    def corrected(self) -> bool:
+        return self.labels != self.loaded
+
+
+@dataclass
+class Change:
+    """One validated write."""
+
+    documents: list[Document] = field(default_factory=list)
+    """New documents, and stored ones to replace. Their labels are in `labellings`."""
+    counts: Counts = field(default_factory=Counts)
+    labellings: dict[str, Labelling] = field(default_factory=dict)
+    links: Links = field(default_factory=Links)
+    """Distinct, none to self; some may be stored already. An unknown end becomes a stub."""
+    unlinks: Links = field(default_factory=Links)
+    deleted: list[str] = field(default_factory=list)
+    """Stored documents. Their own links go; one that is still cited stays as a stub."""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Totals:
+    documents: int
+    links: int
+    """Distinct links between documents."""
+    outside_links: int
+    stubs: int
+    terms: int
+    paths: int
+    unfinished: bool = False
+
+
+class Store(ABC):
+    """A collection's graph. It is safe to share between threads.
+
+    No term, path or stub outlives the last edge that refers to it.
+    """
+
+    name: str
+    """How messages refer to the store. It never holds a password."""
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[None]:
+        """Group reads. Raises StoreError where there is no collection."""
+
+    @abstractmethod
+    def writing(self, create: bool = False) -> AbstractContextManager[None]:
+        """Group the reads that decide a write with that write."""
+
+    @abstractmethod
+    def version(self) -> Version: ...
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def totals(self) -> Totals: ...
+
+    @abstractmethod
+    def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
+        """The numbers of those names that exist."""
+
+    @abstractmethod
+    def names(self, kind: Kind, numbers: np.ndarray | None = None) -> dict[int, str]:
+        """The names of these numbers, or of all."""
+
+    @abstractmethod
+    def document_numbers(self, among: np.ndarray | None = None) -> np.ndarray:
+        """The nodes that are documents and not stubs."""
+
+    @abstractmethod
+    def documents(self, ids: Sequence[str] | None = None) -> dict[str, Document]:
+        """Those of the ids that are documents, or all, as they were written, without labels."""
+
+    @abstractmethod
+    def titles(self, ids: Sequence[str]) -> dict[str, str]:
+        """A caption for each of the ids that is a document."""
+
+    @abstractmethod
+    def labellings(self, ids: Sequence[str] | None = None) -> dict[str, Labelling]:
+        """The labelling of each of the ids that is a document, or of all."""
+
+    @abstractmethod
+    def class_dsets(self) -> dict[str, np.ndarray]:
+        """The documents of each class that has any."""
+
+    @abstractmethod
+    def edges(
+        self, relation: Relation, ends: np.ndarray | None = None, direction: Direction = "out"
+    ) -> np.ndarray:
+        """The edges that leave the distinct `ends`, or enter them (their dsets), or all edges."""
+
+    @abstractmethod
+    def neighbourhood(
+        self, nodes: np.ndarray, direction: Direction, hops: int, hub: int | None = None
+    ) -> np.ndarray:
+        """The distinct nodes 1 to `hops` links away from any of `nodes`, sorted.
+
+        A walk does not go on through a node with more than `hub` links in that direction.
+        """
+
+    @abstractmethod
+    def vocabulary_sizes(self) -> dict[int, int]:
+        """How many distinct terms occur at each path that has any."""
+
+    @abstractmethod
+    def write(self, change: Change) -> None:
+        """Apply a change. If it is cut off, each document is whole or absent."""
+
+    @abstractmethod
+    def array_names(self, prefix: str = "") -> list[str]: ...
+
+    @abstractmethod
+    def read_arrays(self, name: str) -> dict[str, np.ndarray] | None:
+        """A named group of arrays, such as fitted weights."""
+
+    @abstractmethod
+    def write_arrays(self, name: str, arrays: Mapping[str, np.ndarray] | None) -> None:
+        """Replace a named group of arrays whole; None deletes it. The version stays."""
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,89 @@
+"""Cut text into terms: Unicode-aware, lower case, stemmed, without stop words."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import Stemmer
+
+from evipath.errors import InputError
+
+LONGEST_WORD = 64
+LONGEST_VALUE = 200
+
+# Lower-cases ASCII letters and blanks all other ASCII, which parts words in every language.
+ASCII_FOLD = bytes(
+    ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)
+) + bytes(range(128, 256))
+
+# Python's \w leaves out combining marks, without which Indic, Arabic and Hebrew words fall apart.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
+
+
+def is_verbatim(path: str) -> bool:
+    """Whether a path holds exact values (an attribute, authors) and not running text."""
+    return path.rpartition("/")[2].startswith("@")
+
+
+class Analyser:
+    """Turns text into (term, word) pairs; the word is the term as the text spells it.
+
+    `language` is a Snowball language, or "none" for no stemming and no stop words.
+    """
+
+    def __init__(self, language: str = "english", stop_words: Iterable[str] | None = None):
+        self.language = language.lower()
+        allowed = [*Stemmer.algorithms(), "none"]
+        if self.language not in allowed:
+            raise InputError(f"language must be one of {', '.join(allowed)}; got {language!r}")
+        if stop_words is None:
+            listed = Path(__file__).with_name("stopwords") / f"{self.language}.txt"
+            stop_words = listed.read_text("utf-8").casefold().split() if listed.exists() else ()
+        self.stop_words = frozenset(stop_words)
+        self._stemmer = None if self.language == "none" else Stemmer.Stemmer(self.language, 0)
+        self._stemming = threading.Lock()
+        self._remembered = lru_cache(100_000)(self.chunk_terms)
+
+    def settings(self) -> dict[str, Any]:
+        """What a store keeps, so that later documents are cut up the same way."""
+        return {"language": self.language, "stop_words": sorted(self.stop_words)}
+
+    def terms(self, path: str, text: str) -> list[tuple[str, str]]:
+        """The (term, word) pairs of the text at a path, in order."""
+        if is_verbatim(path):
+            kind = path.rpartition("@")[2]
+            values = (line.strip()[:LONGEST_VALUE] for line in text.split("\n"))
+            return [(f"{kind}={value.casefold()}", value) for value in values if value]
+        chunks = text.encode().translate(ASCII_FOLD).split()
+        return [pair for pairs in map(self._remembered, chunks) for pair in pairs]
+
+    def chunk_terms(self, chunk: bytes) -> list[tuple[str, str]]:
+        """The terms of one run of text between ASCII separators."""
+        text = chunk.decode()
+        return [
+            (self._stem(word), word)
+            for word in ((text,) if text.isascii() else _unicode_words(text))
+            if word not in self.stop_words and len(word) <= LONGEST_WORD
+        ]
+
+    def _stem(self, word: str) -> str:
+        if self._stemmer is None:
+            return word
+        with self._stemming:  # a stemmer keeps state between calls
+            return self._stemmer.stemWord(word) or word
+
+
+def _unicode_words(text: str) -> Iterator[str]:
+    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if word:
+            yield word
+        else:  # Chinese, Japanese and Thai mark no word ends: pairs of characters stand in
+            yield from (unspaced[i : i + 2] for i in range(max(1, len(unspaced) - 1)))
