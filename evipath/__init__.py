@@ -1,0 +1,40 @@
+"""Label documents from their words, links and structure, and see exactly why.
+
+import evipath
+
+papers = evipath.open("papers.evipath")
+papers.load("documents.csv", links="links.csv")
+print(papers.classify())
+print(papers.explain("p07"))
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from evipath.errors import EvipathError, InputError, StoreError
+
+if TYPE_CHECKING:
+    from evipath.collection import Collection, open
+    from evipath.engine.rules.settings import Rules
+    from evipath.records import Document
+
+__all__ = ["Collection", "Document", "EvipathError", "InputError", "Rules", "StoreError", "open"]
+
+# Imported on first use, so that `evipath --help` does not wait for numpy.
+_HOMES = {
+    "Collection": "collection",
+    "open": "collection",
+    "Document": "records",
+    "Rules": "engine.rules.settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'evipath' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"evipath.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Classification, explanation and evaluation. Arrays in, arrays out; no I/O."""

@@ -9,6 +9,7 @@ from functools import cache
 from evipath.errors import InputError
 from evipath.graph.store import Change, Labelling, Store
 from evipath.graph.validation import check_name, checked, class_spellings
+from evipath.memory import collector_paused
 from evipath.records import Corpus, Document, Links
 from evipath.text.analyser import Analyser
 from evipath.text.counting import count_terms
@@ -29,10 +30,18 @@ class Loaded:
     notes: list[str] = field(default_factory=list)
 
 
+@collector_paused()
 def load(
-    store: Store, corpus: Corpus, language: str | None = None, overwrite_labels: bool = False
+    store: Store,
+    corpus: Corpus,
+    language: str | None = None,
+    overwrite_labels: bool = False,
+    sources: Sequence[str] = (),
 ) -> Loaded:
-    """Validate everything, then write what differs from the store."""
+    """Validate everything, then write what differs from the store.
+
+    `sources` are marks of the files read, kept so that no output overwrites one of them.
+    """
     corpus = checked(corpus)
     analyser = Analyser(language or "english")
     loaded = Loaded(skipped=dict(corpus.skipped), notes=corpus.notes)
@@ -47,6 +56,9 @@ def load(
             analyser = Analyser(**settings)
         else:
             change.settings["analyser"] = analyser.settings()
+        known = store.settings().get("sources", [])
+        if not set(sources).issubset(known):
+            change.settings["sources"] = sorted({*known, *sources})
         _plan_documents(store, corpus.documents, change, loaded)
         _plan_labels(store, corpus.documents, change, loaded, overwrite_labels)
         change.counts = count_terms(change.documents, analyser)
@@ -90,7 +102,9 @@ def require_documents(store: Store, ids: Sequence[str]) -> None:
             raise InputError(f"there is no document {id!r} in {store.name}")
 
 
-def _plan_documents(store: Store, documents: list[Document], change: Change, loaded: Loaded) -> None:
+def _plan_documents(
+    store: Store, documents: list[Document], change: Change, loaded: Loaded
+) -> None:
     stored = store.documents([document.id for document in documents])
     dropped = []
     for document in documents:

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -89,6 +90,10 @@ class Store(ABC):
 
     name: str
     """How messages refer to the store. It never holds a password."""
+
+    def files(self) -> list[Path]:
+        """The local files that hold the collection."""
+        return []
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[None]:

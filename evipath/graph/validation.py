@@ -26,11 +26,14 @@ def checked(corpus: Corpus) -> Corpus:
     documents: dict[str, Document] = {}
     paths: set[str] = set()
     classes: set[str] = set()
+    several: list[str] = []
     for document in corpus.documents:
         _check_document(document, paths, classes)
         if earlier := documents.get(document.id):
             if earlier == document:
                 skipped["repeated documents"] += 1
+            elif earlier.labels and document.labels and set(earlier.labels) != set(document.labels):
+                several.append(document.id)
             document = _merged(earlier, document)
         documents[document.id] = document
     if len(paths) > MOST_PATHS:
@@ -40,7 +43,13 @@ def checked(corpus: Corpus) -> Corpus:
     for id in links.ids:
         if id not in documents:
             check_name(id, "the id at the end of a link")
-    return Corpus(list(documents.values()), links, +skipped, list(corpus.notes))
+    notes = list(corpus.notes)
+    if several:
+        notes.append(
+            f"{len(several):,} records repeat an id with another label, such as {several[0]!r}; "
+            "those documents have every label given"
+        )
+    return Corpus(list(documents.values()), links, +skipped, notes)
 
 
 def check_name(name: object, what: str, origin: str = "") -> None:
@@ -70,7 +79,12 @@ def _folded(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
+def check_document(document: Document) -> None:
+    _check_document(document, set(), set())
+
+
 def _check_document(document: Document, paths: set[str], classes: set[str]) -> None:
+    """`paths` and `classes` are the names found sound so far."""
     if not isinstance(document, Document):
         raise InputError(f"expected a Document; got {type(document).__name__}")
     check_name(document.id, "the id", document.origin)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ from evipath.loaders import formats, frames, tables
 from evipath.loaders.columns import count_known
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions, MissingField, Source
+from evipath.memory import collector_paused
 from evipath.records import Corpus, Document
 
 Reader = Callable[[LoadOptions], Corpus]
@@ -26,19 +25,7 @@ _STORE = b"SQLite format 3\0"
 _PREDICTIONS = re.compile(rb'(\xef\xbb\xbf)?"?id"?,"?label"?,"?confidence"?\r?\n')
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Documents hold no cycles, and scanning them again and again slows a large load."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     """Read every source, and `options.links`. Bad input raises InputError."""
     forced = formats.named(options.format) if options.format else None

@@ -27,7 +27,7 @@ class Database:
 
     def __init__(self, path: str | os.PathLike[str]):
         self.name = os.fspath(path)
-        self._path = Path(path).expanduser().absolute()
+        self.path = Path(path).expanduser().absolute()
         self._queries = named_queries("embedded.sql")
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
@@ -90,17 +90,17 @@ class Database:
         if self._connection:
             return self._connection
         missing = StoreError(f"there is no store at {self.name}; `load` creates one")
-        if self._path.is_dir():
+        if self.path.is_dir():
             raise StoreError(f"{self.name} is a folder, and a store is one file")
-        if not self._path.parent.is_dir():
+        if not self.path.parent.is_dir():
             raise StoreError(f"there is no store at {self.name}: its folder does not exist")
-        if not create and not self._path.exists():
+        if not create and not self.path.exists():
             raise missing
         mode = "mode=rwc" if create else "mode=rw"
-        if not os.access(self._path.parent, os.W_OK) and not Path(f"{self._path}-wal").exists():
+        if not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists():
             mode = "immutable=1"  # SQLite could not make its side files here
         connection = sqlite3.connect(
-            f"{self._path.as_uri()}?{mode}",
+            f"{self.path.as_uri()}?{mode}",
             uri=True,
             timeout=1,
             isolation_level=None,
@@ -122,7 +122,7 @@ class Database:
         """Whether nothing was ever committed here. Refuses files that we must not touch."""
         application, version, tables = _when_free(connection, self._queries["format"])[0]
         if not application and not tables:
-            if self._path.stat().st_size % 512:  # SQLite takes a one-byte file for an empty one
+            if self.path.stat().st_size % 512:  # SQLite takes a one-byte file for an empty one
                 raise StoreError(f"{self.name} is not an evipath store")
             return True
         if application != APPLICATION_ID:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,9 @@ class EmbeddedStore(Store):
     def __init__(self, path: str | os.PathLike[str]):
         self._database = Database(path)
         self.name = self._database.name
+
+    def files(self) -> list[Path]:
+        return [Path(f"{self._database.path}{ending}") for ending in ("", "-wal", "-shm")]
 
     def reading(self) -> AbstractContextManager[None]:
         return self._database.transaction()
@@ -81,7 +85,9 @@ class EmbeddedStore(Store):
             given = json.loads(loaded)
             return Labelling(tuple(json.loads(labels)), None if given is None else tuple(given))
 
-        return {id: decode(labels, loaded) for id, labels, loaded in self._select("labellings", ids)}
+        return {
+            id: decode(labels, loaded) for id, labels, loaded in self._select("labellings", ids)
+        }
 
     def class_dsets(self) -> dict[str, np.ndarray]:
         members: dict[str, list[int]] = defaultdict(list)

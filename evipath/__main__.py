@@ -1,0 +1,3 @@
+from evipath.cli import main
+
+main()

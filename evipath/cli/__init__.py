@@ -1,0 +1,36 @@
+"""The `evipath` command: thin over the Python interface, with the same verbs."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import typer
+
+from evipath.cli import classifying, storing
+from evipath.errors import EvipathError
+
+app = typer.Typer(
+    help="Label documents from their words, links and structure, and see exactly why.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (*storing.COMMANDS, *classifying.COMMANDS):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="evipath")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (EvipathError, OSError) as error:
+        sys.exit(f"evipath: {' '.join(str(error).splitlines())}")
+    except MemoryError:
+        sys.exit("evipath: out of memory")

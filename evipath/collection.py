@@ -1,0 +1,202 @@
+"""The Python interface. The commands are thin over it, with the same verbs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evipath import methods
+from evipath.engine import evaluation
+from evipath.engine.method import Method
+from evipath.engine.timing import timed
+from evipath.errors import InputError
+from evipath.graph import browsing, editing
+from evipath.graph.embedded import EmbeddedStore
+from evipath.graph.store import Direction, Store
+from evipath.graph.validation import check_document, check_name
+from evipath.outputs import Outputs, source_marks
+from evipath.progress import showing_progress
+from evipath.queries.unstored import Unstored
+from evipath.records import Corpus, Document
+from evipath.results.evaluation import Evaluation
+from evipath.results.explanation import Explanation
+from evipath.results.predictions import Predictions
+from evipath.results.summaries import Info, LoadReport
+from evipath.results.wording import explained
+from evipath.workspace import Feed, Workspace
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from evipath.loaders import LinkSource
+
+Target = str | Document
+
+
+def open(store: str | os.PathLike[str]) -> Collection:
+    """The collection in a store file. The first `load` creates the file."""
+    return Collection(EmbeddedStore(store))
+
+
+class Collection:
+    """Documents with their links and labels. It is safe to share between threads."""
+
+    def __init__(self, store: Store):
+        self.store = store
+        self.workspace = Workspace(store)
+        self.outputs = Outputs(store)
+
+    def __repr__(self) -> str:
+        return f"Collection({self.store.name!r})"
+
+    def __enter__(self) -> Collection:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @showing_progress()
+    def load(
+        self,
+        *sources: Any,
+        links: LinkSource | None = None,
+        language: str | None = None,
+        overwrite_labels: bool = False,
+        **options: Any,
+    ) -> LoadReport:
+        """Add or replace documents from files, folders, data frames, graphs or `Document`s.
+
+        `options` name the `format`, and the `id`, `label`, `text` and `references` fields.
+        A label corrected with `label` stays, unless `overwrite_labels` is set.
+        """
+        if not sources and links is None:
+            raise InputError("there is nothing to load: give a source or links")
+        corpus = _read(sources, links, options)
+        marks = source_marks([*sources, links])
+        loaded = editing.load(self.store, corpus, language, overwrite_labels, marks)
+        return LoadReport(**vars(loaded), info=self.info())
+
+    def info(self) -> Info:
+        with self.store.reading():
+            return Info.of(self.store.totals(), self.store.class_dsets())
+
+    @showing_progress()
+    def classify(
+        self,
+        documents: Target | Iterable[Target] | None = None,
+        method: str | Method | None = None,
+        *,
+        feed: Feed = "auto",
+    ) -> Predictions:
+        """Label stored documents, given by id, or new `Document`s, which are not stored.
+
+        The default is every unlabelled document. A document's own label plays no part.
+        """
+        if documents is None:
+            documents = browsing.unlabelled_ids(self.store)
+        targets = _listed(documents)
+        ids = [target for target in targets if isinstance(target, str)]
+        new = [self._analysed(target) for target in targets if isinstance(target, Document)]
+        job = self.workspace.job(methods.resolve(method), ids, new, feed)
+        is_stored = np.array([isinstance(target, str) for target in targets], bool)
+        confidences = np.empty((len(targets), len(job.training.classes)))
+        for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
+            if queries:
+                confidences[places] = job.model.confidences(queries)
+        names = [target if isinstance(target, str) else target.id for target in targets]
+        return Predictions(names, job.training.classes, confidences, self.outputs)
+
+    def explain(
+        self, document: Target, method: str | Method | None = None, *, feed: Feed = "auto"
+    ) -> Explanation:
+        """Classify one document, and give the evidence in its own words."""
+        (target,) = _listed([document])
+        chosen = methods.resolve(method)
+        if isinstance(target, str):
+            job = self.workspace.job(chosen, [target], [], feed)
+            target = self.document(target)
+            analysed = Unstored.of(target, self.workspace.analyser())
+        else:
+            analysed = self._analysed(target)
+            job = self.workspace.job(chosen, [], [analysed], feed)
+        query = job.stored or job.unstored
+        assert query is not None
+        reasoning = job.model.reason(query)
+        return explained(
+            reasoning, chosen.name, job.training.classes, target, analysed.words, self.store
+        )
+
+    @showing_progress()
+    def evaluate(
+        self, method: str | Method | None = None, *, folds: int = 10, few_labels: bool = False
+    ) -> Evaluation:
+        """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
+        chosen = methods.resolve(method)
+        graph, training = self.workspace.snapshot()
+        parts = evaluation.splits(graph, training, folds, few_labels)
+        held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
+        micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
+        return Evaluation(chosen.name, training.total, micro, macro, per_class, seconds)
+
+    def label(self, id: str, *classes: str) -> tuple[str, ...]:
+        """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
+        return editing.relabel(self.store, {id: classes}, self.workspace.classes())[id]
+
+    def delete(self, *ids: str) -> None:
+        """Remove documents and their own links. One that is still cited becomes a stub."""
+        editing.delete(self.store, ids)
+
+    def document(self, id: str) -> Document:
+        """A stored document, with its text and its labels."""
+        return browsing.labelled_documents(self.store, [id])[0]
+
+    def neighbourhood(self, id: str, hops: int = 1, direction: Direction = "out") -> list[str]:
+        """The ids within `hops` links: those it cites ("out"), or those that cite it ("in")."""
+        return browsing.neighbourhood(self.store, id, hops, direction)
+
+    def dset(self, word: str) -> list[str]:
+        """The ids of the documents that hold a word, in any of its forms."""
+        terms = [term for term, _ in self.workspace.analyser().terms("", word)]
+        return browsing.dset(self.store, terms)
+
+    def to_networkx(self) -> nx.DiGraph:
+        from evipath.graph.exchange import to_networkx
+
+        with self.store.reading():
+            return to_networkx(browsing.labelled_documents(self.store), browsing.links(self.store))
+
+    def _analysed(self, document: Document) -> Unstored:
+        check_document(document)
+        return Unstored.of(document, self.workspace.analyser())
+
+
+def _listed(documents: Target | Iterable[Target]) -> list[Target]:
+    single = isinstance(documents, str) or not isinstance(documents, Iterable)
+    targets: list[Any] = [documents] if single else list(documents)  # type: ignore[arg-type]
+    for target in targets:
+        if not isinstance(target, Document):
+            check_name(target, "an id")
+    return targets
+
+
+def _read(sources: Sequence[Any], links: LinkSource | None, options: dict[str, Any]) -> Corpus:
+    from evipath.loaders import LoadOptions, read
+
+    chosen = LoadOptions(links=links, **options)
+    networkx = sys.modules.get("networkx")
+    parts, files = [], []
+    for source in sources:
+        if networkx and isinstance(source, networkx.Graph):
+            from evipath.graph.exchange import from_networkx
+
+            parts.append(from_networkx(source, label=chosen.label, text=chosen.text))
+        else:
+            files.append(source)
+    return Corpus.join([*parts, read(files, chosen)])

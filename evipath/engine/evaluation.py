@@ -1,0 +1,83 @@
+"""Cross-validation: every document's text and links are visible, and only labels are hidden."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Method, decide
+from evipath.errors import InputError
+from evipath.parallel import map_threads
+from evipath.progress import advance
+
+FEW_LABEL_RUNS = 3
+
+
+class Split(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+
+class HeldOut(NamedTuple):
+    """Predictions for documents whose labels were hidden, beside those labels."""
+
+    rows: np.ndarray
+    confidences: np.ndarray
+    truth: np.ndarray
+
+
+def folds_of(ids: Sequence[str], folds: int) -> np.ndarray:
+    """A document's fold depends on its id alone, so figures compare across stores and tools."""
+    return np.array([zlib.crc32(id.encode()) % folds for id in ids], np.int64)
+
+
+def splits(graph: Graph, training: Training, folds: int = 10, few: bool = False) -> list[Split]:
+    """Test on each fold in turn; with `few`, train on fold 0, 1 or 2 alone."""
+    if folds < 2:
+        raise InputError(f"folds must be 2 or more; got {folds}")
+    rows = training.rows
+    fold = folds_of([graph.ids[row] for row in rows.tolist()], folds)
+    parts = [(rows[fold != one], rows[fold == one]) for one in np.unique(fold)]
+    if len(parts) < 2:
+        raise InputError(f"{len(rows)} labelled documents are too few to evaluate")
+    if few:
+        return [Split(one, rest) for rest, one in parts[:FEW_LABEL_RUNS]]
+    return [Split(rest, one) for rest, one in parts]
+
+
+def cross_validate(
+    method: Method, graph: Graph, training: Training, parts: Sequence[Split]
+) -> HeldOut:
+    def run(split: Split) -> np.ndarray:
+        return method.fit(graph, training.only(split.train)).confidences(graph.queries(split.test))
+
+    confidences = []
+    for part in map_threads(run, parts):
+        confidences.append(part)
+        advance("Cross-validating", len(confidences), len(parts))
+    rows = np.concatenate([split.test for split in parts])
+    truth = training.labels.take(rows).matrix(len(training.classes)).astype(bool).toarray()
+    return HeldOut(rows, np.concatenate(confidences), truth)
+
+
+def f1_scores(held_out: HeldOut, classes: Sequence[str]) -> tuple[float, float, dict[str, dict]]:
+    """Micro-F1, macro-F1, and each class's precision, recall, F1 and support."""
+    chosen = decide(held_out.confidences)
+    right = (chosen & held_out.truth).sum(axis=0).tolist()
+    given, true = chosen.sum(axis=0).tolist(), held_out.truth.sum(axis=0).tolist()
+    per_class = {
+        label: {
+            "precision": hits / max(predicted, 1),
+            "recall": hits / max(support, 1),
+            "f1": 2 * hits / (predicted + support),
+            "support": support,
+        }
+        for label, hits, predicted, support in zip(classes, right, given, true, strict=True)
+        if predicted + support
+    }
+    macro = sum(scores["f1"] for scores in per_class.values()) / len(per_class)
+    return 2 * sum(right) / (sum(given) + sum(true)), macro, per_class

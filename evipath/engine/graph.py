@@ -1,0 +1,141 @@
+"""What the engine works on: a graph, the labels it may learn from, and documents to classify.
+
+Nodes, terms, paths and classes are in order of name, so that no sum or tie depends on the order
+of loading or on the store.
+"""
+
+from __future__ import annotations
+
+import threading
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from evipath.lists import Lists, pair_keys, run_starts
+
+Derived = TypeVar("Derived")
+
+
+@dataclass(eq=False)
+class Graph:
+    """A whole collection (a snapshot), or what the live feed fetched for some documents.
+
+    A feature is a term in a path. In a live graph only the documents asked about have all their
+    features; the other rows are members of those features' dsets, and most have no id.
+    """
+
+    ids: list[str]
+    is_document: np.ndarray
+    terms: list[str]
+    paths: list[str]
+    feature_terms: np.ndarray
+    feature_paths: np.ndarray
+    features: Lists
+    """Each row's features, with their counts."""
+    elements: Lists
+    """Each row's paths, with how often each occurs."""
+    lengths: Lists
+    """The same paths, with the words in each."""
+    cites: Lists
+    vocabulary_sizes: np.ndarray
+    node_numbers: np.ndarray
+    term_numbers: np.ndarray
+    path_numbers: np.ndarray
+    """The store's numbers, which name the same things in every graph of one version."""
+    _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _deriving: threading.RLock = field(default_factory=threading.RLock, repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.node_numbers)
+
+    @cached_property
+    def cited_by(self) -> Lists:
+        return self.cites.transposed(self.size)
+
+    @cached_property
+    def feature_keys(self) -> np.ndarray:
+        return pair_keys(self.feature_terms, self.feature_paths)
+
+    @cached_property
+    def holders(self) -> np.ndarray:
+        """How many documents have each feature."""
+        return np.bincount(self.features.items, minlength=len(self.feature_terms))
+
+    @cached_property
+    def usual_features(self) -> np.ndarray:
+        """For each term, its feature with the most holders."""
+        order = np.lexsort((-self.holders, self.feature_terms))
+        return order[run_starts(self.feature_terms)]
+
+    def row(self, id: str) -> int:
+        """The row of an id, or -1."""
+        return position(self.ids, id)
+
+    def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
+        """Arrays that depend on no label, built once and shared by all folds and models."""
+        if key not in self._derived:
+            with self._deriving:
+                if key not in self._derived:
+                    self._derived[key] = build()
+        return self._derived[key]
+
+    def queries(self, rows: np.ndarray) -> Queries:
+        """Stored documents, ready to classify."""
+        lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
+        return Queries(rows.astype(np.int32), *(each.take(rows) for each in lists))
+
+
+class Queries(NamedTuple):
+    """Documents to classify, in the terms of one graph. The row of an unstored one is -1."""
+
+    rows: np.ndarray
+    features: Lists
+    elements: Lists
+    lengths: Lists
+    cites: Lists
+    cited_by: Lists
+
+    def take(self, positions: np.ndarray) -> Queries:
+        return Queries(self.rows[positions], *(each.take(positions) for each in self[1:]))
+
+
+class Identity:
+    """Stands for one state of the labels and the graph; caches hang on it by weak reference."""
+
+
+@dataclass(eq=False)
+class Training:
+    """The labels that a model may see. `sizes` and `total` cover the whole collection."""
+
+    classes: list[str]
+    labels: Lists
+    sizes: np.ndarray
+    total: int
+    identity: Identity = field(default_factory=Identity)
+
+    @classmethod
+    def of(cls, classes: list[str], labels: Lists) -> Training:
+        sizes = np.bincount(labels.items, minlength=len(classes))
+        return cls(classes, labels, sizes, int(np.count_nonzero(labels.sizes())))
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The labelled rows."""
+        return np.flatnonzero(self.labels.sizes())
+
+    def only(self, rows: np.ndarray) -> Training:
+        """The labels of these rows alone."""
+        keep = np.zeros(self.labels.length, bool)
+        keep[rows] = True
+        return Training.of(self.classes, self.labels.where(np.repeat(keep, self.labels.sizes())))
+
+
+def position(ordered: list[str], name: str) -> int:
+    """Where a name is in a sorted list, or -1."""
+    at = bisect_left(ordered, name)
+    return at if at < len(ordered) and ordered[at] == name else -1

@@ -1,0 +1,1 @@
+"""Lazy associative classification (Veloso, Meira, Cristo, Gonçalves and Zaki, CIKM 2006)."""

@@ -1,0 +1,86 @@
+"""The settings of `rules`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Method, Model, Reach, check_choices, check_range
+
+CRITERIA = ("confidence", "weighted_confidence", "two_way_confidence", "jaccard")
+EVIDENCE = ("text", "structure", "in", "out", "near")
+
+
+@dataclass(frozen=True)
+class Rules(Method):
+    """Induce the best `k` rules for each document, and let them vote by rank.
+
+    docs/methods.md describes each setting. `Rules.paper()` has those of the paper's experiments.
+    """
+
+    name = "rules"
+
+    k: int = 10
+    evidence: tuple[str, ...] = ("text", "structure", "in", "out", "near")
+    criteria: tuple[str, ...] = ("confidence", "weighted_confidence")
+    min_confidence: float = 0.3
+    min_weighted_confidence: float = 0.7
+    min_two_way_confidence: float = 0.0
+    min_jaccard: float = 0.0
+    min_support: float = 0.0
+    min_documents: int = 1
+    smoothing: float = 1.0
+    drop_redundant: bool = True
+    degree: int = 1
+    forward_when_needed: bool = False
+    eager: bool = False
+    cache_size: int = 100_000
+    max_size: int = 3
+    max_items: int = 1_000
+    hub: int = 200
+    budget: int = 1_000
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "evidence", check_choices("evidence", self.evidence, EVIDENCE))
+        object.__setattr__(self, "criteria", check_choices("criteria", self.criteria, CRITERIA))
+        for name in ("min_support", *(f"min_{criterion}" for criterion in CRITERIA)):
+            check_range(self, name, 0.0, 1.0)
+        check_range(self, "k", 1, 10_000)
+        check_range(self, "min_documents", 1, 10**9)
+        check_range(self, "smoothing", 0.0, 1e9)
+        check_range(self, "degree", 0, 100)
+        check_range(self, "cache_size", 0, 10**8)
+        check_range(self, "max_size", 1, 32)
+        check_range(self, "max_items", 1, 10**6)
+        check_range(self, "hub", 1, 10**9)
+        check_range(self, "budget", 0, 10**12)
+
+    @classmethod
+    def paper(cls, **changes: Any) -> Rules:
+        """The paper's method and experimental thresholds, with nothing added."""
+        settings: dict[str, Any] = {
+            "k": 20,
+            "evidence": ("text", "in", "out"),
+            "criteria": ("confidence", "two_way_confidence", "jaccard"),
+            "min_support": 0.001,
+            "min_confidence": 0.975,
+            "min_weighted_confidence": 0.8,
+            "min_two_way_confidence": 0.75,
+            "min_jaccard": 0.7,
+            "min_documents": 2,
+            "smoothing": 0.0,
+            "degree": 1,
+            "max_size": 16,
+            "budget": 1_000_000,
+        }
+        return cls(**settings | changes)
+
+    def reach(self) -> Reach | None:
+        return None if self.eager else Reach(self.degree, self.hub, "structure" in self.evidence)
+
+    def fit(self, graph: Graph, training: Training) -> Model:
+        from evipath.engine.rules.eager import EagerRules
+        from evipath.engine.rules.lazy import LazyRules
+
+        return (EagerRules if self.eager else LazyRules)(self, graph, training)

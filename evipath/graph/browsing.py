@@ -1,0 +1,63 @@
+"""Read a store by ids and words, where its own interface speaks in numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evipath.errors import InputError
+from evipath.graph.editing import require_documents
+from evipath.graph.store import Direction, Relation, Store
+from evipath.lists import distinct
+from evipath.records import Document, Links
+
+
+def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[Document]:
+    """These documents, or all in order of id, each with its present labels."""
+    with store.reading():
+        require_documents(store, ids or ())
+        documents, labellings = store.documents(ids), store.labellings(ids)
+    return [replace(documents[id], labels=labellings[id].labels) for id in ids or sorted(documents)]
+
+
+def unlabelled_ids(store: Store) -> list[str]:
+    with store.reading():
+        documents = store.document_numbers()
+        labelled = np.concatenate([documents[:0], *store.class_dsets().values()])
+        return _ids(store, documents[~np.isin(documents, labelled)])
+
+
+def links(store: Store) -> Links:
+    with store.reading():
+        names, edges = store.names("node"), store.edges(Relation.CITES)
+    numbers = distinct(edges.ravel())
+    ends = np.searchsorted(numbers, edges).astype(np.int32)
+    return Links([names[number] for number in numbers.tolist()], ends[:, 0], ends[:, 1])
+
+
+def neighbourhood(store: Store, id: str, hops: int, direction: Direction) -> list[str]:
+    if direction not in ("out", "in"):
+        raise InputError(f"direction must be out or in; got {direction!r}")
+    with store.reading():
+        found = store.numbers("node", [id])
+        if not found:
+            require_documents(store, [id])
+        reached = store.neighbourhood(np.array([found[id]], np.int32), direction, hops)
+        return _ids(store, reached[reached != found[id]])
+
+
+def dset(store: Store, terms: Sequence[str]) -> list[str]:
+    """The documents that hold all the terms."""
+    with store.reading():
+        numbers = store.numbers("term", terms)
+        if not terms or len(numbers) < len(set(terms)):
+            return []
+        edges = store.edges(Relation.CONTAINS, np.array(list(numbers.values()), np.int32), "in")
+        holders, held = np.unique(np.unique(edges[:, :2], axis=0)[:, 0], return_counts=True)
+        return _ids(store, holders[held == len(numbers)])
+
+
+def _ids(store: Store, numbers: np.ndarray) -> list[str]:
+    return sorted(store.names("node", numbers).values())

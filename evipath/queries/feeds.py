@@ -1,0 +1,98 @@
+"""The engine's two feeds: a snapshot of everything, and live queries around some documents."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Reach
+from evipath.graph.store import Direction, Relation, Store
+from evipath.lists import Lists, distinct, key_pairs, pair_keys
+from evipath.queries.assembly import Tables, assemble
+from evipath.queries.unstored import Unstored
+
+
+def snapshot(store: Store) -> Graph:
+    """One bulk read of the whole collection."""
+    return assemble(
+        Tables(
+            store.names("node"),
+            store.document_numbers(),
+            store.names("term"),
+            store.names("path"),
+            store.vocabulary_sizes(),
+            store.edges(Relation.CONTAINS),
+            store.edges(Relation.HAS_PATH),
+            store.edges(Relation.CITES),
+        )
+    )
+
+
+def live(store: Store, ids: Sequence[str], unstored: Sequence[Unstored], reach: Reach) -> Graph:
+    """These documents' evidence, the ends of their k-hop links, and the dsets of all that."""
+    stored = _numbers(store.numbers("node", ids))
+    new_terms = list({term for document in unstored for _, term in document.counts})
+    terms = _union(
+        store.edges(Relation.CONTAINS, stored)[:, 1], _numbers(store.numbers("term", new_terms))
+    )
+    paths = store.names("path")
+    if reach.path_dsets:
+        has_path = store.edges(Relation.HAS_PATH, np.array(list(paths), np.int32), "in")
+    else:
+        has_path = store.edges(Relation.HAS_PATH, stored)
+    cited = [id for document in unstored for id in document.references]
+    named, cites = _links_around(store, stored, _numbers(store.numbers("node", cited)), reach)
+    return assemble(
+        Tables(
+            store.names("node", named),
+            stored,
+            store.names("term", terms),
+            paths,
+            store.vocabulary_sizes() if reach.vocabulary else {},
+            store.edges(Relation.CONTAINS, terms, "in"),
+            has_path,
+            cites,
+        )
+    )
+
+
+def _links_around(
+    store: Store, stored: np.ndarray, cited: np.ndarray, reach: Reach
+) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes within reach, and the links that their dsets are made of."""
+    if not reach.hops:
+        return stored, Relation.CITES.empty()
+    forward = _union(
+        store.neighbourhood(stored, "out", reach.hops, reach.hub),
+        store.neighbourhood(cited, "out", reach.hops - 1, reach.hub),
+        cited,
+    )
+    named = _union(stored, forward, store.neighbourhood(stored, "in", reach.hops, reach.hub))
+    directions: tuple[Direction, ...] = ("out", "in")
+    links = np.concatenate([store.edges(Relation.CITES, named, way) for way in directions])
+    return named, key_pairs(distinct(pair_keys(links[:, 0], links[:, 1])))
+
+
+def labels_by_number(class_dsets: Mapping[str, np.ndarray]) -> Training:
+    """A store's labels, in rows that are its node numbers. The last row is empty."""
+    classes = sorted(class_dsets)
+    members = np.concatenate([np.empty(0, np.int32), *(class_dsets[name] for name in classes)])
+    labels = np.repeat(np.arange(len(classes)), [len(class_dsets[name]) for name in classes])
+    return Training.of(classes, Lists.from_pairs(members, labels, int(members.max(initial=0)) + 2))
+
+
+def training_for(graph: Graph, labels: Training) -> Training:
+    """The labels of `labels_by_number`, in the rows of a graph."""
+    rows = np.minimum(graph.node_numbers, labels.labels.length - 1)
+    taken = labels.labels.take(rows)
+    return Training(labels.classes, taken, labels.sizes, labels.total, labels.identity)
+
+
+def _numbers(found: Mapping[str, int]) -> np.ndarray:
+    return np.fromiter(found.values(), np.int32, len(found))
+
+
+def _union(*parts: np.ndarray) -> np.ndarray:
+    return distinct(np.concatenate(parts))

@@ -1,0 +1,84 @@
+"""Documents that are classified without being stored."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Queries, position
+from evipath.lists import Lists
+from evipath.records import Document
+from evipath.text.analyser import Analyser
+from evipath.text.counting import elements_of
+
+
+class Unstored(NamedTuple):
+    """A document cut into terms as its store would do it."""
+
+    counts: Counter[tuple[str, str]]
+    """By (path, term)."""
+    elements: dict[str, int]
+    lengths: dict[str, int]
+    references: tuple[str, ...]
+    words: dict[str, str]
+    """How the document spells each term."""
+
+    @classmethod
+    def of(cls, document: Document, analyser: Analyser) -> Unstored:
+        counts: Counter[tuple[str, str]] = Counter()
+        lengths, words = {}, {}
+        for path, text in (document.fields or {}).items():
+            pairs = analyser.terms(path, text)
+            counts.update([(path, term) for term, _ in pairs])
+            lengths[path] = len(pairs)
+            words.update(reversed(pairs))
+        return cls(counts, elements_of(document), lengths, tuple(document.references or ()), words)
+
+
+def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
+    """Terms and references that the graph does not have are no evidence, and are left out."""
+    features, elements, lengths, cites = [], [], [], []
+    for document in documents:
+        paths = {path: _known_path(graph, path) for path in document.elements}
+        features.append(_features(graph, document, paths))
+        occurs: Counter[int] = Counter()
+        length: Counter[int] = Counter()
+        for path, number in paths.items():
+            if number >= 0:
+                occurs[number] += document.elements[path]
+                length[number] += document.lengths.get(path, 0)
+        elements.append(occurs)
+        lengths.append(length)
+        cites.append({row: 1 for row in map(graph.row, document.references) if row >= 0})
+    parts = (features, elements, lengths, cites, [{}] * len(documents))
+    return Queries(np.full(len(documents), -1, np.int32), *map(Lists.from_dicts, parts))
+
+
+def _known_path(graph: Graph, path: str) -> int:
+    """The path, or its nearest ancestor that the graph has, or -1."""
+    while path and (number := position(graph.paths, path)) < 0:
+        path = path.rpartition("/")[0]
+    return number if path else -1
+
+
+def _features(graph: Graph, document: Unstored, paths: dict[str, int]) -> dict[int, int]:
+    """A word at a path where the collection never has it is read as at the path that has most."""
+    known = [
+        (term, paths[path], count)
+        for (path, name), count in document.counts.items()
+        if (term := position(graph.terms, name)) >= 0
+    ]
+    found: Counter[int] = Counter()
+    if known:
+        keys = graph.feature_keys
+        wanted = np.array([term << 32 | max(path, 0) for term, path, _ in known])
+        at = np.searchsorted(keys, wanted)
+        exact = keys.take(at, mode="clip") == wanted
+        for (term, path, count), feature, hit in zip(
+            known, at.tolist(), exact.tolist(), strict=True
+        ):
+            found[feature if hit and path >= 0 else int(graph.usual_features[term])] += count
+    return found

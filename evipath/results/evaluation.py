@@ -1,0 +1,40 @@
+"""The result of `evaluate`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from evipath.results.tables import Row, as_frame, as_text, counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADER = ("class", "precision", "recall", "f1", "support")
+
+
+@dataclass(repr=False)
+class Evaluation:
+    method: str
+    documents: int
+    micro_f1: float
+    macro_f1: float
+    per_class: dict[str, dict[str, Any]]
+    seconds: float
+    """Without reading the store and compiling."""
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.method} on {counted(self.documents, 'labelled document')}: "
+            f"micro-F1 {self.micro_f1:.4f}, macro-F1 {self.macro_f1:.4f}, {self.seconds:.2f} s\n\n"
+            + as_text(_HEADER, self._rows())
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        return as_frame(_HEADER, self._rows())
+
+    def _rows(self) -> list[Row]:
+        return [(label, *scores.values()) for label, scores in self.per_class.items()]

@@ -1,0 +1,103 @@
+"""The result of `explain`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from evipath.results.predictions import SEPARATOR
+from evipath.results.tables import Row, as_frame, as_text, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FALLBACKS = {
+    "projection": "No rule is strong: this is the commonest class among documents like it.",
+    "majority": "It shares no evidence with a labelled document: this is the largest class.",
+}
+
+
+class Hop(NamedTuple):
+    """One link on the way from the explained document: it "cites", or is "cited by", this one."""
+
+    link: str
+    id: str
+    title: str
+
+
+class Node(NamedTuple):
+    """A term, path or document that a piece of evidence rests on."""
+
+    kind: str
+    name: str
+    """The term, the path or the id."""
+    caption: str
+    """The word or the title."""
+    path: str = ""
+    route: tuple[Hop, ...] = ()
+
+
+@dataclass
+class Evidence:
+    """One weighted rule, term, path or linked document."""
+
+    kind: str
+    text: str
+    label: str
+    """The class that it speaks for."""
+    contribution: float
+    nodes: list[Node]
+    details: dict[str, Any]
+    """For a rule: `count` of the `cover` labelled documents that match have the class."""
+
+    def to_dict(self) -> dict[str, Any]:
+        nodes = [
+            node._asdict() | {"route": [hop._asdict() for hop in node.route]} for node in self.nodes
+        ]
+        plain = {name: getattr(self, name) for name in ("kind", "text", "label", "contribution")}
+        return plain | self.details | {"nodes": nodes}
+
+
+@dataclass(repr=False)
+class Explanation:
+    id: str
+    title: str
+    labels: tuple[str, ...]
+    confidence: float
+    method: str
+    evidence: list[Evidence]
+    summary: dict[str, Any]
+    """What is particular to the method, such as each class's votes."""
+
+    @property
+    def label(self) -> str:
+        return SEPARATOR.join(self.labels)
+
+    def __repr__(self) -> str:
+        lines = [
+            printable(f"{self.id}  {self.title}"),
+            printable(f"{self.label} (confidence {self.confidence:.3f}, by {self.method})"),
+        ]
+        if fallback := _FALLBACKS.get(self.summary.get("decided_by", "")):
+            lines.append(fallback)
+        if self.evidence:
+            rows = [(each.contribution, each.label, _counted(each)) for each in self.evidence]
+            lines += ["", as_text(("weight", "for", "evidence"), rows)]
+        return "\n".join(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("id", "title", "label", "confidence", "method")
+        evidence = [each.to_dict() for each in self.evidence]
+        return {name: getattr(self, name) for name in names} | self.summary | {"evidence": evidence}
+
+    def to_frame(self) -> pd.DataFrame:
+        rows: list[Row] = [
+            (self.id, e.kind, e.text, e.label, e.contribution) for e in self.evidence
+        ]
+        return as_frame(("id", "kind", "text", "label", "contribution"), rows)
+
+
+def _counted(evidence: Evidence) -> str:
+    if "cover" not in evidence.details:
+        return evidence.text
+    return f"{evidence.text} ({evidence.details['count']:,} of {evidence.details['cover']:,})"

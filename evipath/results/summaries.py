@@ -1,0 +1,89 @@
+"""The results of `info` and `load`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evipath.graph.editing import Loaded
+from evipath.graph.store import Totals
+from evipath.lists import distinct
+from evipath.results.tables import as_frame, as_text, counted, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+IDS_SHOWN = 5
+
+
+@dataclass(repr=False)
+class Info:
+    documents: int
+    labelled: int
+    links: int
+    """Distinct links between documents."""
+    terms: int
+    classes: int
+    paths: int
+    outside_links: int
+    """Links with an end outside the collection."""
+    stubs: int
+    class_sizes: dict[str, int]
+    unfinished: bool
+    """A load was cut off; running it again finishes it."""
+
+    @classmethod
+    def of(cls, totals: Totals, class_dsets: Mapping[str, np.ndarray]) -> Info:
+        labelled = distinct(np.concatenate([np.empty(0, np.int32), *class_dsets.values()]))
+        sizes = {label: len(class_dsets[label]) for label in sorted(class_dsets)}
+        return cls(labelled=len(labelled), classes=len(sizes), class_sizes=sizes, **vars(totals))
+
+    def __repr__(self) -> str:
+        sizes = as_text(("class", "documents"), list(self.class_sizes.items()))
+        return f"{self.summary()}\n\n{sizes}" if self.class_sizes else self.summary()
+
+    def summary(self) -> str:
+        lines = [
+            f"{counted(self.documents, 'document')}, {self.labelled:,} labelled "
+            f"in {counted(self.classes, 'class', 'classes')}",
+            f"{counted(self.links, 'link')} inside the collection, {self.outside_links:,} "
+            f"with an end outside ({counted(self.stubs, 'stub')})",
+            f"{counted(self.terms, 'term')} in {counted(self.paths, 'path')}",
+        ]
+        if self.unfinished:
+            lines.append("A load is unfinished: run it again to finish it.")
+        return "\n".join(lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        return as_frame(("class", "documents"), self.class_sizes.items())
+
+
+@dataclass(repr=False, kw_only=True)
+class LoadReport(Loaded):
+    """What a load did, and what the store then holds."""
+
+    info: Info
+
+    def __repr__(self) -> str:
+        lines = [
+            f"Added {counted(self.added, 'document')}, replaced {self.replaced:,}, "
+            f"relabelled {self.relabelled:,}; {self.unchanged:,} had the same text."
+        ]
+        lines += [f"Skipped {reason}: {count:,}" for reason, count in self.skipped.items()]
+        lines += [f"Note: {note}" for note in self.notes]
+        if kept := self.kept_corrections:
+            shown = ", ".join(kept[:IDS_SHOWN]) + (", ..." if len(kept) > IDS_SHOWN else "")
+            lines.append(
+                f"Kept {counted(len(kept), 'correction')} that the source contradicts ({shown}); "
+                "--overwrite-labels takes the source's labels."
+            )
+        return "\n".join([*map(printable, lines), self.info.summary()])
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)

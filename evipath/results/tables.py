@@ -1,0 +1,75 @@
+"""Rows as aligned text, as CSV that is safe in a spreadsheet, and as a data frame."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from evipath.errors import EvipathError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = Sequence[object]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$)[=+\-@]|[\t\r]")
+# Where lists are parted by semicolons, a spreadsheet starts a new cell after each one.
+_FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=[\s\"]*[=+\-@])")
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return _CONTROL.sub(" ", text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def as_text(header: Sequence[str], rows: Sequence[Row]) -> str:
+    numeric = [isinstance(cell, int | float) for cell in (rows[0] if rows else header)]
+    cells = [header, *([_shown(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in cells
+    )
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Row]) -> str:
+    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def as_frame(header: Sequence[str], rows: Iterable[Row]) -> pd.DataFrame:
+    try:
+        import pandas as pd
+    except ImportError:
+        raise EvipathError("data frames need pandas: install it, or evipath[pandas]") from None
+    return pd.DataFrame(list(rows), columns=list(header))
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.3f}"
+    return f"{cell:,}" if isinstance(cell, int) else printable(str(cell))
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, float):
+        return round(cell, 6)
+    if not isinstance(cell, str) or cell.isalnum():
+        return cell
+    cell = _FORMULA_WITHIN.sub("'", cell)
+    return f"'{cell}" if _FORMULA.match(cell) else cell

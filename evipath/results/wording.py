@@ -1,0 +1,79 @@
+"""Put the engine's reasoning into real words and titles."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from evipath.engine.method import Clue, Item, Reasoning
+from evipath.graph.encoding import caption
+from evipath.graph.store import Store
+from evipath.records import Document
+from evipath.results.explanation import Evidence, Explanation, Hop, Node
+from evipath.results.predictions import chosen_labels
+
+TITLE_CHARACTERS = 60
+
+
+def explained(
+    reasoning: Reasoning,
+    method: str,
+    classes: Sequence[str],
+    document: Document,
+    words: Mapping[str, str],
+    store: Store,
+) -> Explanation:
+    """`words` has the document's own spelling of each of its terms."""
+    items = [item for clue in reasoning.clues for item in clue.items]
+    linked = list({step.id for item in items for step in item.route})
+    titles = store.titles(linked) if linked else {}
+
+    def node(item: Item) -> Node:
+        route = tuple(Hop(link, id, titles.get(id) or id) for link, id in item.route)
+        word = words.get(item.name, item.name) if item.kind == "term" else item.name
+        return Node(item.kind, item.name, route[-1].title if route else word, item.path, route)
+
+    def evidence(clue: Clue) -> Evidence:
+        nodes = [node(item) for item in clue.items]
+        text = _sentence(clue.items, nodes)
+        return Evidence(
+            clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
+        )
+
+    return Explanation(
+        document.id,
+        caption(document),
+        chosen_labels(classes, reasoning.confidences[None])[0],
+        float(reasoning.confidences.max()),
+        method,
+        [evidence(clue) for clue in reasoning.clues],
+        reasoning.summary,
+    )
+
+
+def _sentence(items: Sequence[Item], nodes: Sequence[Node]) -> str:
+    pairs = list(zip(items, nodes, strict=True))
+    phrases = [_phrase(item, node) for item, node in pairs if item.role != "neighbour"]
+    if neighbours := [_titled(node.route[-1]) for item, node in pairs if item.role == "neighbour"]:
+        phrases.append(f"its own links, as with {neighbours[0]}")
+    return " + ".join(phrases)
+
+
+def _phrase(item: Item, node: Node) -> str:
+    if item.kind == "path":
+        return f"has <{node.name}>"
+    if item.kind == "term":
+        place = node.path or item.name.rpartition("=")[0].partition("=")[0]
+        return f'"{node.caption}" in {place.replace("@", "")}' if place else f'"{node.caption}"'
+    if item.role == "near":
+        return f"near {_titled(node.route[-1])}"
+    return ", which ".join(
+        f"{'is ' if step and hop.link == 'cited by' else ''}{hop.link} {_titled(hop)}"
+        for step, hop in enumerate(node.route)
+    )
+
+
+def _titled(hop: Hop) -> str:
+    if hop.title == hop.id:
+        return f"[{hop.id}]"
+    cut = len(hop.title) > TITLE_CHARACTERS
+    return f"{hop.title[:TITLE_CHARACTERS].rstrip()}{'...' if cut else ''} [{hop.id}]"
