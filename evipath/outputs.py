@@ -1,4 +1,4 @@
-"""Write result files: whole or not at all, and never over the store or a file it was loaded from."""
+"""Write result files: whole or not at all, and never over the store or one of its sources."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ def helper(function: Function) -> Function:
 
     Without numba's reference counting, passing it arrays costs no atomic operations.
     """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, njit(error_model="numpy", forceinline=True, **options)(function))
 
 

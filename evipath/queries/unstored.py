@@ -29,7 +29,8 @@ class Unstored(NamedTuple):
     @classmethod
     def of(cls, document: Document, analyser: Analyser) -> Unstored:
         counts: Counter[tuple[str, str]] = Counter()
-        lengths, words = {}, {}
+        lengths = {}
+        words: dict[str, str] = {}
         for path, text in (document.fields or {}).items():
             pairs = analyser.terms(path, text)
             counts.update([(path, term) for term, _ in pairs])
@@ -53,6 +54,7 @@ def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
         elements.append(occurs)
         lengths.append(length)
         cites.append({row: 1 for row in map(graph.row, document.references) if row >= 0})
+    parts: tuple[Sequence[dict[int, int]], ...]
     parts = (features, elements, lengths, cites, [{}] * len(documents))
     return Queries(np.full(len(documents), -1, np.int32), *map(Lists.from_dicts, parts))
 

@@ -107,7 +107,9 @@ class _Chunks:
         cut = pc.ascii_split_whitespace(array)
         coded = cut.values.dictionary_encode()
         self.distinct: list[bytes] = coded.dictionary.view(pa.large_binary()).to_pylist()
-        self.codes = np.from_dlpack(coded.indices) if len(coded) else np.empty(0, np.int32)
+        self.codes: np.ndarray = np.empty(0, np.int32)
+        if len(coded):
+            self.codes = np.from_dlpack(coded.indices)
         self.text = np.repeat(np.arange(len(texts)), np.diff(np.from_dlpack(cut.offsets)))
 
 
