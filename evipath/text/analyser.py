@@ -60,8 +60,9 @@ class Analyser:
         """The (term, word) pairs of the text at a path, in order."""
         if is_verbatim(path):
             kind = path.rpartition("@")[2]
-            values = (line.strip()[:LONGEST_VALUE] for line in text.split("\n"))
-            return [(f"{kind}={value.casefold()}", value) for value in values if value]
+            lines = text.replace("\0", " ").split("\n")  # a stored name cannot hold a NUL
+            values = (line.strip()[:LONGEST_VALUE] for line in lines)
+            return [(f"{kind}={_folded(value)}", value) for value in values if value]
         chunks = text.encode().translate(ASCII_FOLD).split()
         return [pair for pairs in map(self._remembered, chunks) for pair in pairs]
 
@@ -81,8 +82,15 @@ class Analyser:
             return self._stemmer.stemWord(word) or word
 
 
+def _folded(text: str) -> str:
+    """One form for every case and encoding of a text."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # A soft hyphen is inside a word, and folding a Turkish dotted capital I leaves a second dot.
+    return folded.replace("\u00ad", "").replace("i\u0307", "i")
+
+
 def _unicode_words(text: str) -> Iterator[str]:
-    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+    for unspaced, word in _WORD.findall(_folded(text)):
         if word:
             yield word
         else:  # Chinese, Japanese and Thai mark no word ends: pairs of characters stand in
