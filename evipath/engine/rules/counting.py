@@ -19,6 +19,8 @@ class Projection(NamedTuple):
 
     dsets: Dsets
     labels: Lists
+    row: int
+    """-1 unless the document is stored."""
     own_row: int
     """-1 unless the document is labelled."""
     neighbours: np.ndarray
@@ -52,6 +54,17 @@ def rarest(view: Projection, eset: np.ndarray) -> int:
         if len(dset(view, item)) < len(dset(view, best)):
             best = item
     return best
+
+
+@helper
+def fewest_others(view: Projection, eset: np.ndarray) -> int:
+    """The size of the smallest dset without the document, which storing it does not change."""
+    fewest = len(dset(view, rarest(view, eset)))
+    for item in eset:
+        rows = dset(view, item)
+        if len(rows) == fewest and holds(rows, view.row):
+            return fewest - 1
+    return fewest
 
 
 @helper
@@ -116,9 +129,8 @@ def _slot(view: Projection, eset: np.ndarray, cache: Cache) -> tuple[int, bool]:
         cache.tally[1] += 1
         return size, False
     ways = min(WAYS, size)
-    least = begin = (
-        np.int64((key >> np.uint64(32)) * np.uint64(size // ways) >> np.uint64(32)) * ways
-    )
+    group = np.int64((key >> np.uint64(32)) * np.uint64(size // ways) >> np.uint64(32))
+    least = begin = int(group) * ways
     for slot in range(begin, begin + ways):
         if cache.keys[slot] == key:
             cache.uses[slot] += 1

@@ -89,7 +89,7 @@ def _vote_matches(
             found.rules[k, column] = mined.rules[match, column]
         for column in range(MERIT + 1):
             found.measures[k, column] = mined.measures[match, column]
-        kept, worst = offer(found, kept, np.int64(0), worst)
+        kept, worst = offer(found, kept, int(np.int64(0)), worst)
     scores = np.zeros(len(evidence.sizes))
     confidences = np.zeros((1, len(scores)))
     vote(found, kept, limits, scores)

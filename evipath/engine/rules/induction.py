@@ -14,8 +14,7 @@ from evipath.engine.rules.counting import (
     SUPPORT,
     Projection,
     class_counts,
-    dset,
-    rarest,
+    fewest_others,
 )
 from evipath.engine.rules.settings import CRITERIA, Rules
 
@@ -127,7 +126,7 @@ def induce(
             node = parent
             for place in range(size - 2, -1, -1):
                 eset[place], node = base[tree[node, 1]], tree[node, 0]
-            budget -= OVERHEAD + len(dset(view, rarest(view, eset)))
+            budget -= OVERHEAD + fewest_others(view, eset)
             if budget < 0 or nodes == len(tree):
                 return kept
         counts = cache.counts[class_counts(view, eset, cache, room.dense)]
@@ -193,7 +192,8 @@ def _measure(
     both, members = np.float64(count), np.float64(view.sizes[label])
     if both + limits.smoothing < limits.thresholds[0] * cover:
         return False
-    out[0] = (both + limits.smoothing * members / view.total) / (cover + limits.smoothing)
+    smoothed = both * view.total + limits.smoothing * members
+    out[0] = smoothed / ((cover + limits.smoothing) * view.total)
     if out[0] < limits.thresholds[0]:
         return False
     inside, outside = both * (view.total - members), (cover - both) * members

@@ -96,13 +96,13 @@ def project(evidence: Evidence, row: int, neighbours: np.ndarray, sizes: np.ndar
     labels = evidence.labels
     for label in range(len(sizes)):
         sizes[label] = evidence.sizes[label]
-    own_row = np.int64(-1)
+    stored, own_row = int(np.int64(row)), int(np.int64(-1))  # one type, so one compilation
     if row >= 0:
         for label in labels.items[labels.starts[row] : labels.starts[row + 1]]:
             sizes[label] -= 1
-            own_row = np.int64(row)
+            own_row = stored
     total = evidence.total - (own_row >= 0)
-    return Projection(evidence.dsets, labels, own_row, neighbours, sizes, total)
+    return Projection(evidence.dsets, labels, stored, own_row, neighbours, sizes, total)
 
 
 @kernel
