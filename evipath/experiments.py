@@ -210,13 +210,16 @@ class _Trials:
             for name, value in variation.items()
         }
         rules = replace(self.base, **changes)
-        watched = _Watched(rules)
-        method = watched if "hit_rate" in measures else rules
         held_out, seconds = timed(
-            lambda: evaluation.cross_validate(method, self.graph, self.training, self.parts)
+            lambda: evaluation.cross_validate(rules, self.graph, self.training, self.parts)
         )
         micro, macro, _ = evaluation.f1_scores(held_out, self.training.classes)
-        found = dict(micro_f1=micro, macro_f1=macro, seconds=seconds, hit_rate=watched.hit_rate())
+        found = {"micro_f1": micro, "macro_f1": macro, "seconds": seconds}
+        if "hit_rate" in measures:
+            # A run of its own: keeping every fold's cache alive would slow the timed one.
+            watched = _Watched(rules)
+            evaluation.cross_validate(watched, self.graph, self.training, self.parts)
+            found["hit_rate"] = watched.hit_rate()
         if "rule_size" in measures:
             found["rule_size"] = self._rule_size(rules)
         return {name: found[name] for name in measures}
