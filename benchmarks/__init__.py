@@ -1,0 +1,1 @@
+"""Accuracy and speed beside peers, on public corpora. Run `python -m benchmarks`."""
