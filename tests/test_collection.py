@@ -112,3 +112,12 @@ def test_rules_reach_their_targets(data, tmp_path, corpus, floor):
     papers = evipath.open(tmp_path / "store.evipath")
     papers.load(data(f"corpora/{corpus}"))
     assert papers.evaluate("rules").micro_f1 >= floor
+
+
+@pytest.mark.parametrize("feed", ["live", "snapshot"])
+def test_a_new_document_takes_the_links_of_its_id_but_never_its_label(demo, feed):
+    for id in ("p09", "p26"):
+        again = demo.classify([demo.document(id), id], "rules", feed=feed)
+        assert again[0] == again[1]
+    arrived = demo.classify(Document("ext:principia"), "rules", feed=feed)[0]
+    assert arrived.label == "astronomy" and arrived.confidence > 0.9

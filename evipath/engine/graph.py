@@ -91,7 +91,7 @@ class Graph:
 
 
 class Queries(NamedTuple):
-    """Documents to classify, in the terms of one graph. The row of an unstored one is -1."""
+    """Documents to classify, in the terms of one graph. The row of an unknown id is -1."""
 
     rows: np.ndarray
     features: Lists

@@ -32,7 +32,7 @@ def snapshot(store: Store) -> Graph:
 
 def live(store: Store, ids: Sequence[str], unstored: Sequence[Unstored], reach: Reach) -> Graph:
     """These documents' evidence, the ends of their k-hop links, and the dsets of all that."""
-    stored = _numbers(store.numbers("node", ids))
+    stored = _numbers(store.numbers("node", [*{*ids, *(each.id for each in unstored)}]))
     new_terms = list({term for document in unstored for _, term in document.counts})
     terms = _union(
         store.edges(Relation.CONTAINS, stored)[:, 1], _numbers(store.numbers("term", new_terms))

@@ -18,6 +18,7 @@ from evipath.text.counting import elements_of
 class Unstored(NamedTuple):
     """A document cut into terms as its store would do it."""
 
+    id: str
     counts: Counter[tuple[str, str]]
     """By (path, term)."""
     elements: dict[str, int]
@@ -36,13 +37,18 @@ class Unstored(NamedTuple):
             counts.update([(path, term) for term, _ in pairs])
             lengths[path] = len(pairs)
             words.update(reversed(pairs))
-        return cls(counts, elements_of(document), lengths, tuple(document.references or ()), words)
+        references = tuple(id for id in document.references or () if id != document.id)
+        return cls(document.id, counts, elements_of(document), lengths, references, words)
 
 
 def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
-    """Terms and references that the graph does not have are no evidence, and are left out."""
-    features, elements, lengths, cites = [], [], [], []
-    for document in documents:
+    """Terms and references that the graph does not have are no evidence, and are left out.
+
+    A document whose id the graph knows takes that node's links, and is kept from its label.
+    """
+    rows = [graph.row(document.id) for document in documents]
+    features, elements, lengths, cites, cited_by = [], [], [], [], []
+    for document, own in zip(documents, rows, strict=True):
         paths = {path: _known_path(graph, path) for path in document.elements}
         features.append(_features(graph, document, paths))
         occurs: Counter[int] = Counter()
@@ -53,10 +59,12 @@ def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
                 length[number] += document.lengths.get(path, 0)
         elements.append(occurs)
         lengths.append(length)
-        cites.append({row: 1 for row in map(graph.row, document.references) if row >= 0})
+        cited = [row for row in map(graph.row, document.references) if row >= 0]
+        cites.append(dict.fromkeys(cited + (graph.cites.row(own).tolist() if own >= 0 else []), 1))
+        cited_by.append(dict.fromkeys(graph.cited_by.row(own).tolist() if own >= 0 else [], 1))
     parts: tuple[Sequence[dict[int, int]], ...]
-    parts = (features, elements, lengths, cites, [{}] * len(documents))
-    return Queries(np.full(len(documents), -1, np.int32), *map(Lists.from_dicts, parts))
+    parts = (features, elements, lengths, cites, cited_by)
+    return Queries(np.array(rows, np.int32), *map(Lists.from_dicts, parts))
 
 
 def _known_path(graph: Graph, path: str) -> int:

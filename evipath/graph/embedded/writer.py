@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,9 @@ class _Writer:
             if last >= 0:
                 known |= self.store.numbers(kind, unknown)
             new = [row for row in zip(names, *columns, strict=True) if row[0] not in known]
-            rows = [(number, *row) for number, row in enumerate(new, last + 1)]
+            rows: list[tuple[Any, ...]] = [
+                (number, *row) for number, row in enumerate(new, last + 1)
+            ]
             self.database.run_many(f"add_{kind}", rows)
             known |= {row[1]: row[0] for row in rows}
         return np.fromiter(map(known.__getitem__, names), np.int32, len(names))
