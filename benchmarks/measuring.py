@@ -12,6 +12,7 @@ from typing import NamedTuple
 from evipath.parallel import thread_count
 
 RUNS = 5
+LONG_SECONDS = 20
 
 
 class Timing(NamedTuple):
@@ -22,16 +23,20 @@ class Timing(NamedTuple):
 def side_by_side(*rivals: Callable[[], float], runs: int = RUNS) -> list[Timing]:
     """Each rival's score from a warm-up run, and its median wall time after that.
 
-    Rivals take turns, so that a change in the machine's load falls on all of them.
+    Rivals take turns, so that a change in the machine's load falls on all of them. A first run
+    so long that warming up cannot matter is the only one.
     """
-    scores = [rival() for rival in rivals]
+    first = [_timed(rival) for rival in rivals]
     times: list[list[float]] = [[] for _ in rivals]
     for _ in range(runs):
-        for rival, seconds in zip(rivals, times, strict=True):
-            began = time.perf_counter()
-            rival()
-            seconds.append(time.perf_counter() - began)
-    return [Timing(score, median(seconds)) for score, seconds in zip(scores, times, strict=True)]
+        for rival, seconds, warm_up in zip(rivals, times, first, strict=True):
+            seconds.append((_timed(rival) if warm_up.seconds < LONG_SECONDS else warm_up).seconds)
+    return [Timing(one.score, median(seconds)) for one, seconds in zip(first, times, strict=True)]
+
+
+def _timed(rival: Callable[[], float]) -> Timing:
+    began = time.perf_counter()
+    return Timing(rival(), time.perf_counter() - began)
 
 
 def verdict(value: float, least: float | None, unit: str = "") -> str:

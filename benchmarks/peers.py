@@ -38,6 +38,7 @@ def linear_svc(
     few_labels: bool = False,
     threads: bool = True,
     dual: bool = True,
+    most_folds: int | None = None,
 ) -> float:
     """Cross-validated micro-F1."""
     truth = training.labels.matrix(len(training.classes)).astype(bool).toarray()
@@ -51,7 +52,7 @@ def linear_svc(
         found = model.fit(matrix[split.train], targets[split.train]).predict(matrix[split.test])
         return found.astype(bool) if several else found[:, None] == np.arange(truth.shape[1])
 
-    parts = splits(graph, training, few=few_labels)
+    parts = splits(graph, training, few=few_labels)[:most_folds]
     chosen = np.concatenate(list(map_threads(predict, parts) if threads else map(predict, parts)))
     true = truth[np.concatenate([split.test for split in parts])]
     return float(2 * (chosen & true).sum() / (chosen.sum() + true.sum()))
@@ -68,5 +69,5 @@ def fastest_linear_svc(
         for solver in ("primal", "dual")
         for folds in ("serial", "threads")
     }
-    best = min(ways, key=lambda way: timeit(ways[way], number=1))
+    best = min(ways, key=lambda way: timeit(partial(ways[way], most_folds=2), number=1))
     return ways[best], best

@@ -62,8 +62,7 @@ def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
         cited = [row for row in map(graph.row, document.references) if row >= 0]
         cites.append(dict.fromkeys(cited + (graph.cites.row(own).tolist() if own >= 0 else []), 1))
         cited_by.append(dict.fromkeys(graph.cited_by.row(own).tolist() if own >= 0 else [], 1))
-    parts: tuple[Sequence[dict[int, int]], ...]
-    parts = (features, elements, lengths, cites, cited_by)
+    parts: list[Sequence[dict[int, int]]] = [features, elements, lengths, cites, cited_by]
     return Queries(np.array(rows, np.int32), *map(Lists.from_dicts, parts))
 
 
