@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,22 +13,24 @@ from evipath.engine import evaluation
 from evipath.engine.method import Method
 from evipath.engine.timing import timed
 from evipath.errors import InputError
-from evipath.graph import browsing, editing
-from evipath.graph.embedded import EmbeddedStore
+from evipath.explaining import explained, save_explanations, stored_explanations
+from evipath.graph import browsing, copying, editing
+from evipath.graph.opening import is_store, open_store
 from evipath.graph.store import Direction, Store
 from evipath.graph.validation import check_document, check_name
 from evipath.outputs import Outputs, source_marks
 from evipath.progress import showing_progress
 from evipath.queries.unstored import Unstored
-from evipath.records import Corpus, Document
+from evipath.records import Document
 from evipath.results.evaluation import Evaluation
 from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
 from evipath.results.summaries import Info, LoadReport
-from evipath.results.wording import explained
+from evipath.sources import read_sources
 from evipath.workspace import Feed, Workspace
 
 if TYPE_CHECKING:
+    import neo4j
     import networkx as nx
 
     from evipath.loaders import LinkSource
@@ -37,9 +38,19 @@ if TYPE_CHECKING:
 Target = str | Document
 
 
-def open(store: str | os.PathLike[str]) -> Collection:
-    """The collection in a store file. The first `load` creates the file."""
-    return Collection(EmbeddedStore(store))
+def open(
+    store: str | os.PathLike[str] | None = None,
+    *,
+    collection: str | None = None,
+    driver: neo4j.Driver | None = None,
+    database: str | None = None,
+) -> Collection:
+    """The collection in a store file, or on a Neo4j server. The first `load` creates it.
+
+    A server is given by its URL, with NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE in the
+    environment, or by a `driver` that stays yours. `collection` names one of several there.
+    """
+    return Collection(open_store(store, collection, driver, database))
 
 
 class Collection:
@@ -69,18 +80,36 @@ class Collection:
         links: LinkSource | None = None,
         language: str | None = None,
         overwrite_labels: bool = False,
+        source_collection: str | None = None,
         **options: Any,
     ) -> LoadReport:
         """Add or replace documents from files, folders, data frames, graphs or `Document`s.
+
+        Another store, or its `Collection`, is copied whole.
 
         `options` name the `format`, and the `id`, `label`, `text` and `references` fields.
         A label corrected with `label` stays, unless `overwrite_labels` is set.
         """
         if not sources and links is None:
             raise InputError("there is nothing to load: give a source or links")
-        corpus = _read(sources, links, options)
         marks = source_marks([*sources, links])
-        loaded = editing.load(self.store, corpus, language, overwrite_labels, marks)
+        if any(isinstance(source, Collection) or is_store(source) for source in sources):
+            if len(sources) > 1 or links is not None or language or any(options.values()):
+                raise InputError("a store is copied whole: give it alone, without other options")
+            given = sources[0]
+            source = (
+                given.store
+                if isinstance(given, Collection)
+                else open_store(given, source_collection)
+            )
+            try:
+                loaded = copying.copy(source, self.store, overwrite_labels, marks)
+            finally:
+                if not isinstance(given, Collection):
+                    source.close()
+        else:
+            corpus = read_sources(sources, links, options)
+            loaded = editing.load(self.store, corpus, language, overwrite_labels, marks)
         return LoadReport(**vars(loaded), info=self.info())
 
     def info(self) -> Info:
@@ -93,45 +122,57 @@ class Collection:
         documents: Target | Iterable[Target] | None = None,
         method: str | Method | None = None,
         *,
+        save: bool = False,
         feed: Feed = "auto",
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
 
         The default is every unlabelled document. A document's own label plays no part.
+        `save` keeps the predictions and their strongest evidence in the store, in place of those
+        documents' earlier ones; with the default, of all earlier ones.
         """
+        everything = documents is None
         if documents is None:
             documents = browsing.unlabelled_ids(self.store)
         targets = _listed(documents)
         ids = [target for target in targets if isinstance(target, str)]
         new = [self._analysed(target) for target in targets if isinstance(target, Document)]
+        if save and new:
+            raise InputError("only stored documents' predictions can be saved")
         job = self.workspace.job(methods.resolve(method), ids, new, feed)
         is_stored = np.array([isinstance(target, str) for target in targets], bool)
         confidences = np.empty((len(targets), len(job.training.classes)))
         for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
             if queries:
                 confidences[places] = job.model.confidences(queries)
+        if save:
+            save_explanations(self.store, stored_explanations(self.workspace, job, ids), everything)
         names = [target if isinstance(target, str) else target.id for target in targets]
         return Predictions(names, job.training.classes, confidences, self.outputs)
 
     def explain(
-        self, document: Target, method: str | Method | None = None, *, feed: Feed = "auto"
+        self,
+        document: Target,
+        method: str | Method | None = None,
+        *,
+        save: bool = False,
+        feed: Feed = "auto",
     ) -> Explanation:
         """Classify one document, and give the evidence in its own words."""
         (target,) = _listed([document])
         chosen = methods.resolve(method)
         if isinstance(target, str):
             job = self.workspace.job(chosen, [target], [], feed)
-            target = self.document(target)
-            analysed = Unstored.of(target, self.workspace.analyser())
-        else:
-            analysed = self._analysed(target)
-            job = self.workspace.job(chosen, [], [analysed], feed)
-        query = job.stored or job.unstored
-        assert query is not None
-        reasoning = job.model.reason(query)
-        return explained(
-            reasoning, chosen.name, job.training.classes, target, analysed.words, self.store
-        )
+            (explanation,) = stored_explanations(self.workspace, job, [target])
+            if save:
+                save_explanations(self.store, [explanation], replace_all=False)
+            return explanation
+        if save:
+            raise InputError("only stored documents' predictions can be saved")
+        analysed = self._analysed(target)
+        job = self.workspace.job(chosen, [], [analysed], feed)
+        assert job.unstored is not None
+        return explained(job, job.unstored, target, analysed.words, self.store)
 
     @showing_progress()
     def evaluate(
@@ -152,6 +193,10 @@ class Collection:
     def delete(self, *ids: str) -> None:
         """Remove documents and their own links. One that is still cited becomes a stub."""
         editing.delete(self.store, ids)
+
+    def drop(self) -> None:
+        """Delete the whole collection: its file, or its own nodes in Neo4j."""
+        self.store.drop()
 
     def document(self, id: str) -> Document:
         """A stored document, with its text and its labels."""
@@ -184,19 +229,3 @@ def _listed(documents: Target | Iterable[Target]) -> list[Target]:
         if not isinstance(target, Document):
             check_name(target, "an id")
     return targets
-
-
-def _read(sources: Sequence[Any], links: LinkSource | None, options: dict[str, Any]) -> Corpus:
-    from evipath.loaders import LoadOptions, read
-
-    chosen = LoadOptions(links=links, **options)
-    networkx = sys.modules.get("networkx")
-    parts, files = [], []
-    for source in sources:
-        if networkx and isinstance(source, networkx.Graph):
-            from evipath.graph.exchange import from_networkx
-
-            parts.append(from_networkx(source, label=chosen.label, text=chosen.text))
-        else:
-            files.append(source)
-    return Corpus.join([*parts, read(files, chosen)])

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evipath.errors import InputError
+from evipath.graph.opening import is_url
 from evipath.graph.store import Store
 
 # How our own files begin. One of these may be replaced even where it lies among the sources.
@@ -16,7 +17,8 @@ OWN_BEGINNINGS = (b"id,label,confidence",)
 
 def source_marks(sources: Iterable[object]) -> list[str]:
     """Digests of the sources' locations: a store that is passed on gives no path away."""
-    return [_mark(Path(source)) for source in sources if isinstance(source, str | os.PathLike)]
+    places = [source for source in sources if isinstance(source, str | os.PathLike)]
+    return [_digest(str(place)) if is_url(place) else _mark(Path(place)) for place in places]
 
 
 class Outputs:
@@ -57,4 +59,8 @@ class Outputs:
 
 
 def _mark(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path.expanduser().resolve())).hexdigest()[:16]
+    return _digest(path.expanduser().resolve())
+
+
+def _digest(place: str | Path) -> str:
+    return hashlib.sha256(os.fsencode(place)).hexdigest()[:16]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -82,6 +83,10 @@ class Corpus:
     """How many records were left out, by reason, such as "links without a target"."""
     notes: list[str] = field(default_factory=list)
     """Choices made for the user that they should see, such as which columns became text."""
+    corrected: list[str] = field(default_factory=list)
+    """From another store: the documents whose labels are corrections."""
+    analyser: dict[str, Any] | None = None
+    """From another store: how it cuts up text. Its `links` already follow the references."""
 
     @classmethod
     def join(cls, parts: Sequence[Corpus]) -> Corpus:

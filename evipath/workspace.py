@@ -29,6 +29,7 @@ MODELS_KEPT = 4
 class Job(NamedTuple):
     """A model with the documents to give it: the stored ones, and the unstored."""
 
+    method: Method
     graph: Graph
     training: Training
     model: Model
@@ -48,7 +49,7 @@ class Workspace:
         self._labels: Training | None = None
         self._training: Training | None = None
         self._models: dict[Method, Model] = {}
-        self._live_calls = 0
+        self._live = feeds.LiveFeed(store)
 
     def analyser(self) -> Analyser:
         if self._analyser is None:
@@ -84,8 +85,7 @@ class Workspace:
                 live = feed == "live" or feed == "auto" and self._is_small(len(ids) + len(unstored))
                 if reach and live:
                     require_documents(self.store, ids)
-                    self._live_calls += 1
-                    graph = feeds.live(self.store, ids, unstored, reach)
+                    graph = self._live.fetch(ids, unstored, reach)
                     training = feeds.training_for(graph, self._read_labels())
                 else:
                     graph, training = self._read_snapshot()
@@ -94,6 +94,7 @@ class Workspace:
                 require_documents(self.store, ids)
             model = self._model(method) if graph is self._graph else method.fit(graph, training)
         return Job(
+            method,
             graph,
             training,
             model,
@@ -104,14 +105,14 @@ class Workspace:
     def _is_small(self, documents: int) -> bool:
         if self._read_labels().labels.length > LARGEST_AUTOMATIC_SNAPSHOT:
             return True
-        return not self._graph and documents <= LIVE_DOCUMENTS and self._live_calls < LIVE_CALLS
+        return not self._graph and documents <= LIVE_DOCUMENTS and self._live.calls < LIVE_CALLS
 
     def _refresh(self) -> None:
         version = self.store.version()
         if version == self._version:
             return
         if self._version is None or version.graph != self._version.graph:
-            self._graph, self._live_calls = None, 0
+            self._graph, self._analyser, self._live = None, None, feeds.LiveFeed(self.store)
         self._labels = self._training = None
         self._models.clear()
         self._version = version

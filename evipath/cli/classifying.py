@@ -5,8 +5,17 @@ from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
-import evipath
-from evipath.cli.options import AsJson, FeedName, MethodName, Settings, Store, method_of, show
+from evipath.cli.options import (
+    AsJson,
+    CollectionName,
+    FeedName,
+    MethodName,
+    Settings,
+    Store,
+    method_of,
+    opened,
+    show,
+)
 
 
 def classify(
@@ -18,17 +27,21 @@ def classify(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
     ] = None,
+    save: Annotated[
+        bool, Option("--save", help="Keep the predictions and their evidence in the store.")
+    ] = False,
     settings: Settings = None,
     feed: FeedName = "auto",
+    name: CollectionName = None,
 ) -> None:
     """Label documents. Prints a table on a terminal, and CSV anywhere else."""
     from evipath.results.tables import counted
 
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         if output:
             collection.outputs.check(output)
         chosen = method_of(method, settings)
-        predictions = collection.classify(ids or None, chosen, feed=cast(Any, feed))
+        predictions = collection.classify(ids or None, chosen, save=save, feed=cast(Any, feed))
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
         if output:
@@ -47,9 +60,10 @@ def explain(
     settings: Settings = None,
     feed: FeedName = "auto",
     as_json: AsJson = False,
+    name: CollectionName = None,
 ) -> None:
     """Classify one document, and show the evidence."""
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         show(collection.explain(id, method_of(method, settings), feed=cast(Any, feed)), as_json)
 
 
@@ -62,9 +76,10 @@ def evaluate(
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
     ] = False,
     as_json: AsJson = False,
+    name: CollectionName = None,
 ) -> None:
     """Cross-validate a method on the labelled documents."""
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         chosen = method_of(method, settings)
         show(collection.evaluate(chosen, folds=folds, few_labels=few_labels), as_json)
 

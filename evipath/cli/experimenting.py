@@ -4,8 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
-import evipath
-from evipath.cli.options import AsJson, MethodName, Settings, Store, method_of, show
+from evipath.cli.options import (
+    AsJson,
+    CollectionName,
+    MethodName,
+    Settings,
+    Store,
+    method_of,
+    opened,
+    show,
+)
 
 
 def experiments(
@@ -22,11 +30,12 @@ def experiments(
     method: MethodName = None,
     settings: Settings = None,
     as_json: AsJson = False,
+    name: CollectionName = None,
 ) -> None:
     """Redo the paper's Tables 2, 3, 6 and 8 on a store."""
     from evipath.experiments import paper_tables
 
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         show(paper_tables(collection, tables or None, method_of(method, settings)), as_json)
 
 

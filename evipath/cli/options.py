@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import json
+import sys
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from evipath.errors import InputError
+
 if TYPE_CHECKING:
+    from evipath.collection import Collection
     from evipath.engine.method import Method
 
-Store = Annotated[str, Argument(metavar="STORE", help="The store file.")]
+Store = Annotated[str, Argument(metavar="STORE", help="A store file, or a Neo4j URL.")]
+CollectionName = Annotated[
+    str | None, Option("--collection", metavar="NAME", help="Which collection on a Neo4j server.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MethodName = Annotated[
     str | None, Option("--method", "-m", metavar="M", help="rules (default) or rules-paper.")
@@ -22,6 +30,29 @@ Settings = Annotated[
 FeedName = Annotated[
     str, Option("--feed", help="live (neighbourhood queries), snapshot (one bulk read) or auto.")
 ]
+
+
+def opened(store: str, collection: str | None, *others: str | None) -> Collection:
+    """`others` are further addresses that the collection's name may be meant for."""
+    from evipath.collection import open
+    from evipath.graph.opening import is_url
+
+    if any(map(is_url, (store, *others))):
+        _import_driver()
+    elif collection is not None:
+        raise InputError("--collection is for Neo4j; a store file holds one collection")
+    return open(store, collection=collection)
+
+
+def _import_driver() -> None:
+    """The driver imports pandas and pyarrow where it finds them, which no command gains from."""
+    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import_module("neo4j")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def method_of(name: str | None, settings: list[str] | None) -> Method:

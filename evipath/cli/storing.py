@@ -1,11 +1,12 @@
 """Commands that change or describe a store."""
 
+import sys
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 import evipath
-from evipath.cli.options import AsJson, Store, listed, show
+from evipath.cli.options import AsJson, CollectionName, Store, listed, opened, show
 
 
 def _field(help: str, metavar: str = "FIELD") -> object:
@@ -27,10 +28,17 @@ def load(
     overwrite_labels: Annotated[
         bool, Option("--overwrite-labels", help="Let the source's labels replace corrections.")
     ] = False,
+    from_collection: Annotated[
+        str | None, _field("The collection to copy, if not that of --collection.", "NAME")
+    ] = None,
     as_json: AsJson = False,
+    name: CollectionName = None,
 ) -> None:
-    """Add or replace documents and links. The first load creates the store."""
-    with evipath.open(store) as collection:
+    """Add or replace documents and links. The first load creates the store.
+
+    A SOURCE that is itself a store is copied whole.
+    """
+    with opened(store, name, *sources or ()) as collection:
         report = collection.load(
             *sources or (),
             links=links,
@@ -41,13 +49,18 @@ def load(
             references=references,
             language=language,
             overwrite_labels=overwrite_labels,
+            source_collection=from_collection or name,
         )
     show(report, as_json)
 
 
-def info(store: Store, as_json: AsJson = False) -> None:
+def info(
+    store: Store,
+    as_json: AsJson = False,
+    name: CollectionName = None,
+) -> None:
     """Count the documents, labels, links, terms and classes."""
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         show(collection.info(), as_json)
 
 
@@ -56,24 +69,45 @@ def label(
     id: Annotated[str, Argument(metavar="ID")],
     classes: Annotated[list[str] | None, Argument(metavar="CLASS...")] = None,
     clear: Annotated[bool, Option("--clear", help="Make the document unlabelled.")] = False,
+    name: CollectionName = None,
 ) -> None:
     """Set a document's classes. A later load does not undo this."""
     from evipath.results.tables import printable
 
     if bool(classes) == clear:
         raise evipath.InputError("give one class or more, or else --clear")
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         labels = collection.label(id, *classes or ())
     print(printable(f"{id}: {', '.join(labels) or 'unlabelled'}"))
 
 
-def delete(store: Store, ids: Annotated[list[str], Argument(metavar="ID...")]) -> None:
+def delete(
+    store: Store,
+    ids: Annotated[list[str], Argument(metavar="ID...")],
+    name: CollectionName = None,
+) -> None:
     """Remove documents. One that is still cited stays as the end of those links."""
     from evipath.results.tables import counted
 
-    with evipath.open(store) as collection:
+    with opened(store, name) as collection:
         collection.delete(*ids)
     print(f"Deleted {counted(len(set(ids)), 'document')}.")
 
 
-COMMANDS = (load, info, label, delete)
+def drop(
+    store: Store,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    name: CollectionName = None,
+) -> None:
+    """Delete a whole collection. Other nodes in a Neo4j database stay."""
+    with opened(store, name) as collection:
+        if not yes:
+            what = f"{collection.store.name}, with {collection.info().documents:,} documents"
+            if not sys.stdin.isatty():
+                raise evipath.InputError(f"this deletes {what}; add --yes to go on")
+            confirm(f"Delete {what}?", abort=True)
+        collection.drop()
+        print(f"Deleted {collection.store.name}.")
+
+
+COMMANDS = (load, info, label, delete, drop)

@@ -68,9 +68,12 @@ class Graph:
 
     @cached_property
     def usual_features(self) -> np.ndarray:
-        """For each term, its feature with the most holders."""
+        """For each term, its feature with the most holders, or -1."""
         order = np.lexsort((-self.holders, self.feature_terms))
-        return order[run_starts(self.feature_terms)]
+        first = run_starts(self.feature_terms)
+        usual = np.full(len(self.terms), -1)
+        usual[self.feature_terms[first]] = order[first]
+        return usual
 
     def row(self, id: str) -> int:
         """The row of an id, or -1."""

@@ -43,9 +43,12 @@ def load(
     `sources` are marks of the files read, kept so that no output overwrites one of them.
     """
     corpus = checked(corpus)
-    analyser = Analyser(language or "english")
+    if corpus.analyser and not language:
+        analyser, language = Analyser(**corpus.analyser), corpus.analyser["language"]
+    else:
+        analyser = Analyser(language or "english")
     loaded = Loaded(skipped=dict(corpus.skipped), notes=corpus.notes)
-    change = Change(links=corpus.links)
+    change = Change(links=corpus.links, sources=list(sources) or ["memory"])
     with store.writing(create=True):
         if settings := store.settings().get("analyser"):
             if language and analyser.language != settings["language"]:
@@ -61,6 +64,9 @@ def load(
             change.settings["sources"] = sorted({*known, *sources})
         _plan_documents(store, corpus.documents, change, loaded)
         _plan_labels(store, corpus.documents, change, loaded, overwrite_labels)
+        for id in corpus.corrected:
+            if id in change.labellings:
+                change.labellings[id] = change.labellings[id]._replace(loaded=None)
         change.counts = count_terms(change.documents, analyser)
         store.write(change)
     return loaded

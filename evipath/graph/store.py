@@ -16,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from evipath.lists import distinct, is_among, key_pairs, pair_keys
 from evipath.records import Document, Links
 from evipath.text.counting import Counts
 
@@ -37,7 +38,7 @@ class Relation(Enum):
 
 
 class Version(NamedTuple):
-    """Each part differs after any write that changes it, by anyone."""
+    """Each part differs after any write that changes it, by anyone; and may after others."""
 
     graph: Hashable
     labels: Hashable
@@ -68,6 +69,8 @@ class Change:
     deleted: list[str] = field(default_factory=list)
     """Stored documents. Their own links go; one that is still cited stays as a stub."""
     settings: dict[str, Any] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+    """Marks of what a load read, by which a store knows when a cut-off one is finished."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,20 @@ class Totals:
     terms: int
     paths: int
     unfinished: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        documents: np.ndarray,
+        links: np.ndarray,
+        nodes: int,
+        terms: int,
+        paths: int,
+        unfinished: bool = False,
+    ) -> Totals:
+        inside = int(np.isin(links, documents).all(axis=1).sum())
+        stubs = nodes - len(documents)
+        return cls(len(documents), inside, len(links) - inside, stubs, terms, paths, unfinished)
 
 
 class Store(ABC):
@@ -164,6 +181,13 @@ class Store(ABC):
         """Apply a change. If it is cut off, each document is whole or absent."""
 
     @abstractmethod
+    def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
+        """Keep documents' explanations, as JSON, in place of their earlier ones or of all."""
+
+    @abstractmethod
+    def saved_predictions(self) -> dict[str, str]: ...
+
+    @abstractmethod
     def array_names(self, prefix: str = "") -> list[str]: ...
 
     @abstractmethod
@@ -172,7 +196,30 @@ class Store(ABC):
 
     @abstractmethod
     def write_arrays(self, name: str, arrays: Mapping[str, np.ndarray] | None) -> None:
-        """Replace a named group of arrays whole; None deletes it. The version stays."""
+        """Replace a named group of arrays whole; None deletes it."""
+
+    @abstractmethod
+    def drop(self) -> None:
+        """Delete the collection, and nothing else."""
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+def link_changes(
+    store: Store, change: Change, numbers: Mapping[str, int], deleted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The stored links that a change removes, and the ones that it really adds."""
+
+    def keys(links: Links) -> np.ndarray:
+        ends = np.array([numbers.get(id, -1) for id in links.ids], np.int32)
+        pairs = pair_keys(ends[links.sources], ends[links.targets])
+        return np.sort(pairs[pairs >= 0])
+
+    added, unlinked = keys(change.links), keys(change.unlinks)
+    sources = distinct(np.concatenate([added >> 32, unlinked >> 32, deleted]))
+    stored = np.sort(pair_keys(*store.edges(Relation.CITES, sources).T))
+    goes = is_among(stored, unlinked) | is_among(stored >> 32, np.sort(deleted))
+    return key_pairs(stored[goes & ~is_among(stored, added)]), key_pairs(
+        added[~is_among(added, stored)]
+    )

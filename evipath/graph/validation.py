@@ -38,7 +38,8 @@ def checked(corpus: Corpus) -> Corpus:
         documents[document.id] = document
     if len(paths) > MOST_PATHS:
         raise InputError(f"the sources have {len(paths):,} paths; the limit is {MOST_PATHS:,}")
-    cited = ((d.id, id) for d in documents.values() for id in d.references or ())
+    citing = () if corpus.analyser else documents.values()
+    cited = ((d.id, id) for d in citing for id in d.references or ())
     links = _distinct_links(Links.join([corpus.links, Links.from_pairs(cited)]), skipped)
     for id in links.ids:
         if id not in documents:
@@ -49,15 +50,17 @@ def checked(corpus: Corpus) -> Corpus:
             f"{len(several):,} records repeat an id with another label, such as {several[0]!r}; "
             "those documents have every label given"
         )
-    return Corpus(list(documents.values()), links, +skipped, notes)
+    return replace(
+        corpus, documents=list(documents.values()), links=links, skipped=+skipped, notes=notes
+    )
 
 
-def check_name(name: object, what: str, origin: str = "") -> None:
+def check_name(name: object, what: str, origin: str = "", longest: int = LONGEST_NAME) -> None:
     """Refuse an id, class or path that no store could keep."""
     if not isinstance(name, str) or not name.strip():
         fault = f"must be text that is not empty; got {name!r}"
-    elif len(name) > LONGEST_NAME:
-        fault = f"has {len(name):,} characters; the limit is {LONGEST_NAME:,}"
+    elif len(name) > longest:
+        fault = f"has {len(name):,} characters; the limit is {longest:,}"
     elif not name.isprintable() and _UNUSABLE.search(name):
         fault = f"holds a character that is not text: {name!r}"
     else:

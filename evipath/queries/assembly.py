@@ -18,7 +18,8 @@ class Tables(NamedTuple):
     documents: np.ndarray
     terms: Mapping[int, str]
     paths: Mapping[int, str]
-    vocabulary_sizes: Mapping[int, int]
+    vocabulary_sizes: Mapping[int, int] | None
+    """None where `contains` is whole, and so tells them."""
     contains: np.ndarray
     has_path: np.ndarray
     cites: np.ndarray
@@ -29,7 +30,7 @@ def assemble(tables: Tables) -> Graph:
     ids, named = _by_name(tables.nodes)
     terms, term_numbers = _by_name(tables.terms)
     paths, path_numbers = _by_name(tables.paths)
-    members = [contains[:, 0], has_path[:, 0], cites.ravel()]
+    members = [tables.documents, contains[:, 0], has_path[:, 0], cites.ravel()]
     unnamed = np.zeros(max(int(each.max(initial=0)) for each in [named, *members]) + 1, bool)
     for each in members:
         unnamed[each] = True
@@ -37,6 +38,8 @@ def assemble(tables: Tables) -> Graph:
     node_numbers = np.concatenate([named, np.flatnonzero(unnamed)], dtype=np.int32)
     row, term, path = map(positions_of, (node_numbers, term_numbers, path_numbers))
     size = len(node_numbers)
+    contains = _whole(_whole(contains, 1, term), 2, path)
+    has_path = _whole(has_path, 1, path)
 
     width = max(len(paths), 1)
     keys = term[contains[:, 1]].astype(np.int64) * width + path[contains[:, 2]]
@@ -44,6 +47,10 @@ def assemble(tables: Tables) -> Graph:
     is_document = np.zeros(size, bool)
     is_document[row[tables.documents]] = True
     holders, held = row[has_path[:, 0]], path[has_path[:, 1]]
+    if tables.vocabulary_sizes is None:
+        sizes = np.bincount(features % width, minlength=len(paths)).tolist()
+    else:
+        sizes = [tables.vocabulary_sizes.get(number, 0) for number in path_numbers.tolist()]
     return Graph(
         ids=ids,
         is_document=is_document,
@@ -55,9 +62,7 @@ def assemble(tables: Tables) -> Graph:
         elements=Lists.from_pairs(holders, held, size, has_path[:, 2]),
         lengths=Lists.from_pairs(holders, held, size, has_path[:, 3]),
         cites=Lists.from_pairs(row[cites[:, 0]], row[cites[:, 1]], size),
-        vocabulary_sizes=np.array(
-            [tables.vocabulary_sizes.get(number, 0) for number in path_numbers.tolist()], np.int64
-        ),
+        vocabulary_sizes=np.array(sizes, np.int64),
         node_numbers=node_numbers,
         term_numbers=term_numbers,
         path_numbers=path_numbers,
@@ -69,6 +74,12 @@ def positions_of(numbers: np.ndarray) -> np.ndarray:
     positions = np.full(int(numbers.max(initial=-1)) + 2, -1, np.int32)
     positions[numbers] = np.arange(len(numbers), dtype=np.int32)
     return positions
+
+
+def _whole(edges: np.ndarray, column: int, positions: np.ndarray) -> np.ndarray:
+    """Without the edges to a term or path that someone deleted while we read."""
+    known = positions.take(edges[:, column], mode="clip") >= 0
+    return edges if known.all() else edges[known]
 
 
 def _by_name(names: Mapping[int, str]) -> tuple[list[str], np.ndarray]:

@@ -9,6 +9,7 @@ CREATE TABLE term (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, word T
 CREATE TABLE path (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE document (number INTEGER PRIMARY KEY, title TEXT NOT NULL, record TEXT NOT NULL);
 CREATE TABLE labelling (number INTEGER PRIMARY KEY, labels TEXT NOT NULL, loaded TEXT NOT NULL);
+CREATE TABLE prediction (number INTEGER PRIMARY KEY, explanation TEXT NOT NULL);
 CREATE TABLE usage (
     term INTEGER, path INTEGER, documents INTEGER NOT NULL, PRIMARY KEY (term, path)
 ) WITHOUT ROWID;
@@ -114,6 +115,15 @@ REPLACE INTO cell VALUES (?, ?)
 
 -- name: delete_cells
 DELETE FROM cell WHERE key IN (SELECT value FROM json_each(?))
+
+-- name: predictions
+SELECT name, explanation FROM prediction JOIN node USING (number)
+
+-- name: put_prediction
+REPLACE INTO prediction SELECT number, ?2 FROM node JOIN labelling USING (number) WHERE name = ?1
+
+-- name: delete_predictions
+DELETE FROM prediction
 
 -- name: array_names
 SELECT DISTINCT name FROM array WHERE substr(name, 1, length(?1)) = ?1 ORDER BY name

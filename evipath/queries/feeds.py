@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -16,46 +17,56 @@ from evipath.queries.unstored import Unstored
 
 def snapshot(store: Store) -> Graph:
     """One bulk read of the whole collection."""
-    return assemble(
-        Tables(
-            store.names("node"),
-            store.document_numbers(),
-            store.names("term"),
-            store.names("path"),
-            store.vocabulary_sizes(),
-            store.edges(Relation.CONTAINS),
-            store.edges(Relation.HAS_PATH),
-            store.edges(Relation.CITES),
-        )
+    # Names come last: beside a writer, they then cover all that the edges refer to.
+    documents = store.document_numbers()
+    contains, has_path, cites = map(
+        store.edges, (Relation.CONTAINS, Relation.HAS_PATH, Relation.CITES)
     )
+    nodes, terms, paths = store.names("node"), store.names("term"), store.names("path")
+    return assemble(Tables(nodes, documents, terms, paths, None, contains, has_path, cites))
 
 
-def live(store: Store, ids: Sequence[str], unstored: Sequence[Unstored], reach: Reach) -> Graph:
-    """These documents' evidence, the ends of their k-hop links, and the dsets of all that."""
-    stored = _numbers(store.numbers("node", [*{*ids, *(each.id for each in unstored)}]))
-    new_terms = list({term for document in unstored for _, term in document.counts})
-    terms = _union(
-        store.edges(Relation.CONTAINS, stored)[:, 1], _numbers(store.numbers("term", new_terms))
-    )
-    paths = store.names("path")
-    if reach.path_dsets:
-        has_path = store.edges(Relation.HAS_PATH, np.array(list(paths), np.int32), "in")
-    else:
-        has_path = store.edges(Relation.HAS_PATH, stored)
-    cited = [id for document in unstored for id in document.references]
-    named, cites = _links_around(store, stored, _numbers(store.numbers("node", cited)), reach)
-    return assemble(
-        Tables(
-            store.names("node", named),
-            stored,
-            store.names("term", terms),
-            paths,
-            store.vocabulary_sizes() if reach.vocabulary else {},
-            store.edges(Relation.CONTAINS, terms, "in"),
-            has_path,
-            cites,
+class LiveFeed:
+    """Neighbourhood queries. What all documents share is fetched once for a store version."""
+
+    def __init__(self, store: Store):
+        self.store = store
+        self.calls = 0
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return self.store.names("path")
+
+    @cached_property
+    def _path_dsets(self) -> np.ndarray:
+        return self.store.edges(Relation.HAS_PATH, np.array(list(self._paths), np.int32), "in")
+
+    @cached_property
+    def _vocabulary_sizes(self) -> dict[int, int]:
+        return self.store.vocabulary_sizes()
+
+    def fetch(self, ids: Sequence[str], unstored: Sequence[Unstored], reach: Reach) -> Graph:
+        """These documents' evidence, the ends of their k-hop links, and the dsets of all that."""
+        store = self.store
+        self.calls += 1
+        stored = _numbers(store.numbers("node", [*{*ids, *(each.id for each in unstored)}]))
+        new_terms = list({term for document in unstored for _, term in document.counts})
+        own_terms = store.edges(Relation.CONTAINS, stored)[:, 1]
+        terms = _union(own_terms, _numbers(store.numbers("term", new_terms)))
+        cited = [id for document in unstored for id in document.references]
+        named, cites = _links_around(store, stored, _numbers(store.numbers("node", cited)), reach)
+        return assemble(
+            Tables(
+                store.names("node", named),
+                stored,
+                store.names("term", terms),
+                self._paths,
+                self._vocabulary_sizes if reach.vocabulary else {},
+                store.edges(Relation.CONTAINS, terms, "in"),
+                self._path_dsets if reach.path_dsets else store.edges(Relation.HAS_PATH, stored),
+                cites,
+            )
         )
-    )
 
 
 def _links_around(

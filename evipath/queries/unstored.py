@@ -78,7 +78,7 @@ def _features(graph: Graph, document: Unstored, paths: dict[str, int]) -> dict[i
     known = [
         (term, paths[path], count)
         for (path, name), count in document.counts.items()
-        if (term := position(graph.terms, name)) >= 0
+        if (term := position(graph.terms, name)) >= 0 and graph.usual_features[term] >= 0
     ]
     found: Counter[int] = Counter()
     if known:

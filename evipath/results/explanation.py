@@ -62,12 +62,20 @@ class Evidence:
 class Explanation:
     id: str
     title: str
-    labels: tuple[str, ...]
-    confidence: float
+    confidences: dict[str, float]
+    """Of each label given, the best first."""
     method: str
     evidence: list[Evidence]
     summary: dict[str, Any]
     """What is particular to the method, such as each class's votes."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.confidences)
+
+    @property
+    def confidence(self) -> float:
+        return self.confidences[self.labels[0]]
 
     @property
     def label(self) -> str:
@@ -86,7 +94,7 @@ class Explanation:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("id", "title", "label", "confidence", "method")
+        names = ("id", "title", "label", "confidence", "confidences", "method")
         evidence = [each.to_dict() for each in self.evidence]
         return {name: getattr(self, name) for name in names} | self.summary | {"evidence": evidence}
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from evipath.engine.method import Clue, Item, Reasoning
 from evipath.graph.encoding import caption
-from evipath.graph.store import Store
 from evipath.records import Document
 from evipath.results.explanation import Evidence, Explanation, Hop, Node
 from evipath.results.predictions import chosen_labels
@@ -14,18 +13,15 @@ from evipath.results.predictions import chosen_labels
 TITLE_CHARACTERS = 60
 
 
-def explained(
+def worded(
     reasoning: Reasoning,
     method: str,
     classes: Sequence[str],
     document: Document,
     words: Mapping[str, str],
-    store: Store,
+    titles: Mapping[str, str],
 ) -> Explanation:
     """`words` has the document's own spelling of each of its terms."""
-    items = [item for clue in reasoning.clues for item in clue.items]
-    linked = list({step.id for item in items for step in item.route})
-    titles = store.titles(linked) if linked else {}
 
     def node(item: Item) -> Node:
         route = tuple(Hop(link, id, titles.get(id) or id) for link, id in item.route)
@@ -39,11 +35,11 @@ def explained(
             clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
         )
 
+    (labels,) = chosen_labels(classes, reasoning.confidences[None])
     return Explanation(
         document.id,
         caption(document),
-        chosen_labels(classes, reasoning.confidences[None])[0],
-        float(reasoning.confidences.max()),
+        {label: float(reasoning.confidences[classes.index(label)]) for label in labels},
         method,
         [evidence(clue) for clue in reasoning.clues],
         reasoning.summary,

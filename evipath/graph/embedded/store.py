@@ -60,9 +60,7 @@ class EmbeddedStore(Store):
             nodes, terms, paths = (
                 self._database.run("count", kind=kind)[0][0] for kind in ("node", "term", "path")
             )
-        inside = int(np.isin(links, documents).all(axis=1).sum())
-        stubs = nodes - len(documents)
-        return Totals(len(documents), inside, len(links) - inside, stubs, terms, paths)
+        return Totals.of(documents, links, nodes, terms, paths)
 
     def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
         return dict(self._select("numbers", names, kind))
@@ -126,6 +124,15 @@ class EmbeddedStore(Store):
         with self.writing():
             write_change(self, self._database, change)
 
+    def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
+        with self.writing():
+            if replace_all:
+                self._database.run("delete_predictions")
+            self._database.run_many("put_prediction", explanations.items())
+
+    def saved_predictions(self) -> dict[str, str]:
+        return dict(self._database.run("predictions"))
+
     def array_names(self, prefix: str = "") -> list[str]:
         return [name for (name,) in self._database.run("array_names", prefix)]
 
@@ -137,6 +144,13 @@ class EmbeddedStore(Store):
         with self.writing():
             self._database.run("delete_array", name)
             self._database.run_many("put_array", ((name, *piece) for piece in enumerate(pieces)))
+
+    def drop(self) -> None:
+        with self.writing():  # refuses a file that is not a store, and waits for other writers
+            files = self.files()
+        self.close()
+        for file in files:
+            file.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._database.close()

@@ -11,8 +11,8 @@ import numpy as np
 from evipath.graph.embedded.cells import BLOCK_BITS, change_edges
 from evipath.graph.embedded.database import Database
 from evipath.graph.encoding import caption, encode_document, to_json
-from evipath.graph.store import Change, Kind, Relation, Store
-from evipath.lists import distinct, is_among, key_pairs, pair_keys
+from evipath.graph.store import Change, Kind, Relation, Store, link_changes
+from evipath.lists import distinct, key_pairs, pair_keys
 from evipath.progress import advance
 
 
@@ -20,7 +20,7 @@ def write_change(store: Store, database: Database, change: Change) -> None:
     writer = _Writer(store, database)
     deleted = writer.number("node", change.deleted)
     writer.replace_content(deleted, Relation.CONTAINS.empty(), Relation.HAS_PATH.empty())
-    for table in ("document", "labelling"):
+    for table in ("document", "labelling", "prediction"):
         database.run("delete", to_json(deleted.tolist()), kind=table)
     writer.put_documents(change)
     encode = cache(to_json)
@@ -110,19 +110,11 @@ class _Writer:
         """Whether any link came or went."""
         if not (change.links or change.unlinks or change.deleted):
             return False
-        ends = self.number("node", change.links.ids)
-        added = np.sort(pair_keys(ends[change.links.sources], ends[change.links.targets]))
-        other_ends = self.number("node", change.unlinks.ids)
-        unlinked = pair_keys(other_ends[change.unlinks.sources], other_ends[change.unlinks.targets])
-        sources = distinct(np.concatenate([added >> 32, unlinked >> 32, deleted]))
-        stored = np.sort(pair_keys(*self.store.edges(Relation.CITES, sources).T))
-        goes = is_among(stored, np.sort(unlinked)) | is_among(stored >> 32, np.sort(deleted))
-        removed = key_pairs(stored[goes & ~is_among(stored, added)])
-        new = key_pairs(added[~is_among(added, stored)])
+        self.number("node", change.links.ids)
+        numbers = self.known["node"] | self.store.numbers("node", change.unlinks.ids)
+        removed, new = link_changes(self.store, change, numbers, deleted)
         change_edges(self.database, Relation.CITES, removed, new)
-        self.maybe_unused["node"].update(
-            np.concatenate([removed.ravel(), other_ends, deleted]).tolist()
-        )
+        self.maybe_unused["node"].update(np.concatenate([removed.ravel(), deleted]).tolist())
         return bool(len(removed) or len(new))
 
     def drop_unused(self) -> None:

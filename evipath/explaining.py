@@ -1,0 +1,63 @@
+"""Explain documents, and keep their strongest evidence in the store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evipath.engine.graph import Queries
+from evipath.engine.method import Reasoning
+from evipath.graph.encoding import to_json
+from evipath.graph.store import Store
+from evipath.progress import advance
+from evipath.queries.unstored import Unstored
+from evipath.records import Document
+from evipath.results.explanation import Explanation
+from evipath.results.wording import worded
+from evipath.workspace import Job, Workspace
+
+BATCH = 2_000
+EVIDENCE_SAVED = 10
+
+
+def explained(
+    job: Job, query: Queries, document: Document, words: Mapping[str, str], store: Store
+) -> Explanation:
+    reasoning = job.model.reason(query)
+    titles = _titles([reasoning], store)
+    return worded(reasoning, job.method.name, job.training.classes, document, words, titles)
+
+
+def stored_explanations(
+    workspace: Workspace, job: Job, ids: Sequence[str]
+) -> Iterator[Explanation]:
+    """Explain a job's stored documents, reading their texts and titles in batches."""
+    for start in range(0, len(ids), BATCH):
+        assert job.stored is not None
+        batch = ids[start : start + BATCH]
+        places = np.arange(start, start + len(batch))[:, None]
+        reasonings = [job.model.reason(job.stored.take(place)) for place in places]
+        documents, titles = workspace.store.documents(batch), _titles(reasonings, workspace.store)
+        for id, reasoning in zip(batch, reasonings, strict=True):
+            document = documents.get(id) or Document(id)
+            words = Unstored.of(document, workspace.analyser()).words
+            yield worded(reasoning, job.method.name, job.training.classes, document, words, titles)
+        advance("Explaining", start + len(batch), len(ids))
+
+
+def save_explanations(store: Store, explanations: Iterable[Explanation], replace_all: bool) -> None:
+    saved = {
+        each.id: to_json(
+            replace(each, evidence=each.evidence[:EVIDENCE_SAVED], summary={}).to_dict()
+        )
+        for each in explanations
+    }
+    store.save_predictions(saved, replace_all)
+
+
+def _titles(reasonings: Sequence[Reasoning], store: Store) -> dict[str, str]:
+    items = (item for reasoning in reasonings for clue in reasoning.clues for item in clue.items)
+    linked = list({step.id for item in items for step in item.route})
+    return store.titles(linked) if linked else {}

@@ -1,0 +1,1 @@
+"""Collections on a Neo4j server."""

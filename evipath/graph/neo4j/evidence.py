@@ -1,0 +1,78 @@
+"""Write predictions and their evidence as nodes and relationships that Browser can draw."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import neo4j
+
+from evipath.graph.neo4j.cypher import Cypher
+from evipath.progress import advance
+
+DOCUMENTS_A_BATCH = 500
+CAPTION_CHARACTERS = 200
+
+
+def save_evidence(cypher: Cypher, explanations: Mapping[str, str], replace_all: bool) -> None:
+    """Each document's prediction is replaced in one transaction."""
+    ids = list(explanations)
+    if replace_all:
+        ids += [id for id in cypher.read("predicted_ids")[0][0] if id not in explanations]
+    for start in range(0, len(ids), DOCUMENTS_A_BATCH):
+        batch = ids[start : start + DOCUMENTS_A_BATCH]
+        cypher.server.write(partial(_save, cypher, batch, explanations))
+        advance("Saving evidence", start + len(batch), len(ids))
+    cypher.write("drop_unused_rules")
+    cypher.write("drop_unused_classes")
+
+
+def _save(
+    cypher: Cypher, ids: list[str], explanations: Mapping[str, str], transaction: neo4j.Transaction
+) -> None:
+    predictions, rules, supports = [], {}, []
+    for id in filter(explanations.__contains__, ids):
+        explanation = json.loads(explanations[id])
+        predicted = list(explanation["confidences"].items())
+        predictions.append([id, explanations[id], explanation["method"], predicted])
+        for rank, evidence in enumerate(explanation["evidence"], 1):
+            nodes = evidence["nodes"]
+            ends = [[node["kind"], node["name"]] for node in nodes]
+            properties = {
+                "weight": evidence["contribution"],
+                "rank": rank,
+                "text": evidence["text"],
+                "class": evidence["label"],
+                "route": [hop["id"] for node in nodes for hop in node["route"]],
+            }
+            if evidence["kind"] == "rule":
+                rule = _rule(evidence, ends)
+                rules[rule["key"]] = rule
+                ends = [["rule", rule["key"]]]
+            supports += [[id, *end, properties] for end in ends[:1]]
+    classes = {label for *_, predicted in predictions for label, _ in predicted}
+    run = partial(cypher.run, transaction)
+    run("clear_predictions", ids=ids)
+    run("add_classes", names=sorted(classes | {rule["class"] for rule in rules.values()}))
+    run("put_predictions", predictions=predictions)
+    run("put_rules", rules=list(rules.values()))
+    run("put_supports", supports=supports)
+
+
+def _rule(evidence: dict[str, Any], ends: list[list[str]]) -> dict[str, Any]:
+    """Documents that the same rule speaks for, with the same counts, share its node."""
+    measures = {name: evidence[name] for name in ("count", "cover", "confidence")}
+    identity = json.dumps([evidence["text"], evidence["label"], ends, measures])
+    return {
+        "key": hashlib.sha256(identity.encode()).hexdigest()[:24],
+        "class": evidence["label"],
+        "ends": ends,
+        "properties": measures
+        | {
+            "text": evidence["text"][:CAPTION_CHARACTERS],
+            "caption": f"{measures['count']} of {measures['cover']}",
+        },
+    }

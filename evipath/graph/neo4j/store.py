@@ -1,0 +1,230 @@
+"""The store interface on a Neo4j server. Relationships are the truth: users may edit them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from evipath.errors import StoreError
+from evipath.graph.encoding import decode_arrays, decode_document, encode_arrays
+from evipath.graph.neo4j.cypher import KINDS, Cypher
+from evipath.graph.neo4j.edges import read_all_edges, read_edges
+from evipath.graph.neo4j.evidence import save_evidence
+from evipath.graph.neo4j.server import Server
+from evipath.graph.neo4j.writer import FORMAT_VERSION, write_change
+from evipath.graph.store import Change, Direction, Kind, Labelling, Relation, Store, Totals, Version
+from evipath.graph.validation import check_name
+from evipath.lists import distinct
+from evipath.records import Document
+
+IDS_A_QUERY = 20_000
+
+
+class Neo4jStore(Store):
+    def __init__(self, server: Server, collection: str):
+        check_name(collection, "the collection's name", longest=64)
+        self.server = server
+        self.cypher = Cypher(server, collection)
+        self.name = f"{server.name} (collection {collection!r})"
+        self._thread = threading.local()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Neo4j has no snapshots: a reader sees each batch of a load as it is committed."""
+        if getattr(self._thread, "inside", False):
+            yield
+            return
+        self.state()
+        with self._inside():
+            yield
+
+    @contextmanager
+    def writing(self, create: bool = False) -> Iterator[None]:
+        """Writers take turns. The server frees the lock of one that dies."""
+        if getattr(self._thread, "locked", False):
+            yield
+            return
+        self.state(required=not create)
+        self.cypher.prepare(create)
+        with self.server.session(write=True) as session, self._inside():
+            lock = session.begin_transaction(timeout=0)
+            try:
+                self.cypher.run(lock, "lock")
+                self._thread.locked = True
+                yield
+            finally:
+                self._thread.locked = False
+                lock.close()
+
+    def state(self, required: bool = True) -> dict[str, Any]:
+        """The properties of the collection's own node."""
+        state = self.cypher.read("collection")[0][0] or {}
+        if required and not state:
+            raise StoreError(f"there is no store at {self.name}; `load` creates one")
+        if state.get("format", 0) > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.name} has format {state['format']}, and this evipath reads up to "
+                f"{FORMAT_VERSION}: upgrade evipath"
+            )
+        return state
+
+    def version(self) -> Version:
+        # A bookmark names the database's last transaction, so it also sees edits made in Cypher.
+        with self.server.session() as session:
+            session.run("RETURN 1").consume()
+            bookmark = session.last_bookmarks().raw_values or object()
+        return Version(bookmark, bookmark)
+
+    def settings(self) -> dict[str, Any]:
+        required = not getattr(self._thread, "locked", False)
+        return json.loads(self.state(required).get("settings", "{}"))
+
+    def totals(self) -> Totals:
+        unfinished = bool(self.state().get("unfinished"))
+        nodes, terms, paths = self.cypher.read("totals")[0]
+        documents, links = self.document_numbers(), self.edges(Relation.CITES)
+        return Totals.of(documents, links, nodes, terms, paths, unfinished)
+
+    def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
+        rows = (self.cypher.read("numbers", KINDS[kind], names=part)[0] for part in _parts(names))
+        return _paired(rows)
+
+    def names(self, kind: Kind, numbers: np.ndarray | None = None) -> dict[int, str]:
+        if numbers is None:
+            return _paired(self.cypher.read("all_names", KINDS[kind]))
+        return _paired(self.cypher.read("names", KINDS[kind], numbers=numbers.tolist()))
+
+    def document_numbers(self, among: np.ndarray | None = None) -> np.ndarray:
+        if among is None:
+            return np.array(self.cypher.read("all_document_numbers")[0][0], np.int32)
+        found = self.cypher.read("document_numbers", numbers=among.tolist())[0][0]
+        return distinct(np.array(found, np.int32))
+
+    def documents(self, ids: Sequence[str] | None = None) -> dict[str, Document]:
+        return {id: decode_document(id, text) for id, text in self._property("record", ids).items()}
+
+    def titles(self, ids: Sequence[str]) -> dict[str, str]:
+        return self._property("title", ids)
+
+    def labellings(self, ids: Sequence[str] | None = None) -> dict[str, Labelling]:
+        parts = _parts(list(self._property("title", None)) if ids is None else ids)
+        return {
+            id: Labelling(
+                tuple(sorted(set(filter(None, labels)))), None if loaded is None else tuple(loaded)
+            )
+            for part in parts
+            for id, loaded, labels in self.cypher.read("labellings", ids=part)[0][0]
+        }
+
+    def class_dsets(self) -> dict[str, np.ndarray]:
+        members: dict[str, list[int]] = defaultdict(list)
+        for label, numbers in self.cypher.read("class_dsets"):
+            members[label] += numbers
+        return {label: distinct(np.array(of, np.int32)) for label, of in members.items() if label}
+
+    def edges(
+        self, relation: Relation, ends: np.ndarray | None = None, direction: Direction = "out"
+    ) -> np.ndarray:
+        if ends is None:
+            return read_all_edges(self.cypher, relation)
+        return read_edges(self.cypher, relation, ends, direction)
+
+    def neighbourhood(
+        self, nodes: np.ndarray, direction: Direction, hops: int, hub: int | None = None
+    ) -> np.ndarray:
+        if hops < 1 or not len(nodes):
+            return np.empty(0, np.int32)
+        if hops == 1:
+            return distinct(
+                self.edges(Relation.CITES, nodes, direction)[:, int(direction == "out")]
+            )
+        query = "forwarding" if direction == "out" else "backwarding"
+        fill = {"further": str(int(hops) - 1)}
+        reached = self.cypher.read(query, fill, numbers=nodes.tolist(), hub=hub)[0][0]
+        return np.sort(np.array(reached, np.int32))
+
+    def vocabulary_sizes(self) -> dict[int, int]:
+        sizes = dict(map(tuple, self.cypher.read("vocabulary_sizes")))
+        return {number: sizes[path] for path, number in self.numbers("path", list(sizes)).items()}
+
+    def write(self, change: Change) -> None:
+        with self.writing():
+            write_change(self, self.cypher, self.state(required=False), change)
+
+    def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
+        with self.writing():
+            save_evidence(self.cypher, explanations, replace_all)
+
+    def saved_predictions(self) -> dict[str, str]:
+        return self._property("prediction", None)
+
+    def array_names(self, prefix: str = "") -> list[str]:
+        return [name for (name,) in self.cypher.read("array_names", prefix=prefix)]
+
+    def read_arrays(self, name: str) -> dict[str, np.ndarray] | None:
+        rows = self.cypher.read("array", name=name)
+        pieces = [data for data, _ in rows]
+        # Pieces of two versions mean that a writer is replacing them now.
+        return decode_arrays(pieces) if rows and _digest(pieces) == rows[0][1] else None
+
+    def write_arrays(self, name: str, arrays: Mapping[str, np.ndarray] | None) -> None:
+        pieces = [] if arrays is None else encode_arrays(arrays)
+        digest = _digest(pieces)
+
+        def replace(transaction: Any) -> None:
+            self.cypher.run(transaction, "delete_array", name=name)
+            for piece, data in enumerate(pieces):
+                values = {"name": name, "piece": piece, "digest": digest, "data": data}
+                self.cypher.run(transaction, "put_array", **values)
+
+        with self.writing():
+            self.server.write(replace)
+
+    def drop(self) -> None:
+        with self.writing(), self.server.session(write=True) as session:
+            self.cypher.write("update_collection", properties={"unfinished": ["drop"]})
+            kinds = ("Rule", "Node", "Term", "Path", "Class", "Array", "Collection")
+            for query, kind in [("drop_edges", "Node"), *(("drop_nodes", kind) for kind in kinds)]:
+                text = self.cypher.text(query, {"Kind": f"Evipath{kind}"})
+                session.run(text, collection=self.cypher.collection).consume()
+
+    def close(self) -> None:
+        self.server.close()
+
+    @contextmanager
+    def _inside(self) -> Iterator[None]:
+        before = getattr(self._thread, "inside", False)
+        self._thread.inside = True
+        try:
+            yield
+        finally:
+            self._thread.inside = before
+
+    def _property(self, property: str, ids: Sequence[str] | None) -> dict[str, str]:
+        if ids is None:
+            return _paired(self.cypher.read("all_property", property=property))
+        parts = _parts(ids)
+        return _paired(self.cypher.read("property", ids=p, property=property)[0] for p in parts)
+
+
+def _parts(names: Sequence[str]) -> Iterator[list[str]]:
+    return (list(names[at : at + IDS_A_QUERY]) for at in range(0, len(names), IDS_A_QUERY))
+
+
+def _paired(rows: Any) -> dict[Any, Any]:
+    """Rows of (keys, values) as one dict."""
+    paired: dict[Any, Any] = {}
+    for keys, values in rows:
+        paired.update(zip(keys, values, strict=True))
+    return paired
+
+
+def _digest(pieces: Sequence[bytes]) -> str:
+    return hashlib.sha256(b"".join(pieces)).hexdigest()
