@@ -1,0 +1,1 @@
+"""Tools for developing and trying evipath; not part of the installed package."""
