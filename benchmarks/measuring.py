@@ -2,12 +2,14 @@
 
 import platform
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evipath.parallel import thread_count
 
@@ -16,11 +18,11 @@ LONG_SECONDS = 20
 
 
 class Timing(NamedTuple):
-    score: float
+    score: Any
     seconds: float
 
 
-def side_by_side(*rivals: Callable[[], float], runs: int = RUNS) -> list[Timing]:
+def side_by_side(*rivals: Callable[[], Any], runs: int = RUNS) -> list[Timing]:
     """Each rival's score from a warm-up run, and its median wall time after that.
 
     Rivals take turns, so that a change in the machine's load falls on all of them. A first run
@@ -34,9 +36,27 @@ def side_by_side(*rivals: Callable[[], float], runs: int = RUNS) -> list[Timing]
     return [Timing(one.score, median(seconds)) for one, seconds in zip(first, times, strict=True)]
 
 
-def _timed(rival: Callable[[], float]) -> Timing:
+def _timed(rival: Callable[[], Any]) -> Timing:
     began = time.perf_counter()
     return Timing(rival(), time.perf_counter() - began)
+
+
+def once(work: Callable[[], Any]) -> float:
+    return _timed(work).seconds
+
+
+def python(*arguments: object) -> Callable[[], str]:
+    """A whole process as a rival; its score is its output."""
+    line = [sys.executable, *map(str, arguments)]
+    return lambda: subprocess.run(line, check=True, capture_output=True, text=True).stdout
+
+
+def command(*arguments: object) -> Callable[[], str]:
+    return python("-m", "evipath", *arguments)
+
+
+def verdict_at_most(value: float, most: float, unit: str = "") -> str:
+    return f"at most {most:g}{unit}: {'met' if value <= most else 'missed'}"
 
 
 def verdict(value: float, least: float | None, unit: str = "") -> str:
@@ -55,8 +75,8 @@ def hardware() -> str:
     )
 
 
-def report(rows: Sequence[dict[str, str]], note: str) -> str:
+def report(rows: Sequence[dict[str, str]], note: str, with_hardware: bool = True) -> str:
     """A table whose header is the keys of a row, with what was measured and on what."""
     lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"{table}\n\n{note}\n\n{hardware()}"
+    return f"{table}\n\n{note}" + (f"\n\n{hardware()}" if with_hardware else "")

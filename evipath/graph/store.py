@@ -72,6 +72,18 @@ class Change:
     sources: list[str] = field(default_factory=list)
     """Marks of what a load read, by which a store knows when a cut-off one is finished."""
 
+    @property
+    def only_relabels(self) -> bool:
+        others = (
+            self.documents,
+            self.links,
+            self.unlinks,
+            self.deleted,
+            self.settings,
+            self.sources,
+        )
+        return bool(self.labellings) and not any(others)
+
 
 @dataclass(frozen=True)
 class Totals:

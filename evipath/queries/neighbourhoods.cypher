@@ -1,30 +1,48 @@
 // The live feed: a document's evidence, its k-hop links, and their dsets.
-// Two 32-bit numbers travel as one integer. A hop count cannot be a parameter, so it is filled in.
-// A node's degree tells at once that it is no hub; only a large one has its own links counted.
+// Two 32-bit numbers travel as one integer.
 
 // name: forwarding
+// A hop count cannot be a parameter, so the hop below is filled in once for each further degree.
+// Keeping distinct ends after each hop makes the work grow with the ends, not with the paths.
 UNWIND $numbers AS number
-MATCH (:EvipathNode {collection: $collection, number: number})-[:CITES]->(first:EvipathNode)
-WHERE first.collection = $collection
-WITH DISTINCT first
-MATCH (first) (
-  (via WHERE $hub IS NULL OR COUNT { (via)-[:CITES]->() } <= $hub OR COUNT {
+MATCH (:EvipathNode {collection: $collection, number: number})-[:CITES]->(end:EvipathNode)
+WHERE end.collection = $collection
+WITH collect(DISTINCT end) AS ends
+WITH ends, [end IN ends | end.number] AS reached
+{hops}
+RETURN reached
+
+// name: forwarding_hop
+// A node's degree tells at once that it is no hub; only a large one has its own links counted.
+WITH reached, COLLECT {
+  UNWIND ends AS via
+  WITH via WHERE CASE WHEN $hub IS NULL OR COUNT { (via)-[:CITES]->() } <= $hub THEN true ELSE COUNT {
     MATCH (via)-[:CITES]->(own:EvipathNode {collection: $collection}) RETURN DISTINCT own
-  } <= $hub)-[:CITES]->(next:EvipathNode WHERE next.collection = $collection)
-){0,{further}} (last)
-RETURN collect(DISTINCT last.number)
+  } <= $hub END
+  MATCH (via)-[:CITES]->(end:EvipathNode) WHERE end.collection = $collection
+  RETURN DISTINCT end
+} AS ends
+WITH ends, reached + [end IN ends | end.number] AS reached
 
 // name: backwarding
 UNWIND $numbers AS number
-MATCH (:EvipathNode {collection: $collection, number: number})<-[:CITES]-(first:EvipathNode)
-WHERE first.collection = $collection
-WITH DISTINCT first
-MATCH (first) (
-  (via WHERE $hub IS NULL OR COUNT { (via)<-[:CITES]-() } <= $hub OR COUNT {
+MATCH (:EvipathNode {collection: $collection, number: number})<-[:CITES]-(end:EvipathNode)
+WHERE end.collection = $collection
+WITH collect(DISTINCT end) AS ends
+WITH ends, [end IN ends | end.number] AS reached
+{hops}
+RETURN reached
+
+// name: backwarding_hop
+WITH reached, COLLECT {
+  UNWIND ends AS via
+  WITH via WHERE CASE WHEN $hub IS NULL OR COUNT { (via)<-[:CITES]-() } <= $hub THEN true ELSE COUNT {
     MATCH (via)<-[:CITES]-(own:EvipathNode {collection: $collection}) RETURN DISTINCT own
-  } <= $hub)<-[:CITES]-(next:EvipathNode WHERE next.collection = $collection)
-){0,{further}} (last)
-RETURN collect(DISTINCT last.number)
+  } <= $hub END
+  MATCH (via)<-[:CITES]-(end:EvipathNode) WHERE end.collection = $collection
+  RETURN DISTINCT end
+} AS ends
+WITH ends, reached + [end IN ends | end.number] AS reached
 
 // name: CITES_out
 UNWIND $numbers AS number
@@ -43,6 +61,13 @@ UNWIND $numbers AS number
 MATCH (:EvipathNode {collection: $collection, number: number})-[r:CONTAINS]->(t:EvipathTerm)
 WHERE t.collection = $collection AND r.count IS NOT NULL
 RETURN r.path, collect(number * 4294967296 + t.number), collect(r.count)
+
+// name: packed_dsets
+// One property of each edge holds its document, path and count: half the cost of reading the three.
+UNWIND $numbers AS number
+MATCH (t:EvipathTerm {collection: $collection, number: number})
+WITH number / 1000 AS batch, collect(number) AS terms, collect([(t)<-[r:CONTAINS]-() | r.packed]) AS dsets
+RETURN terms, dsets
 
 // name: CONTAINS_in
 UNWIND $numbers AS number

@@ -36,6 +36,10 @@ CREATE (:EvipathLock {collection: $collection})
 MERGE (c:EvipathCollection {collection: $collection})
 SET c += $properties
 
+// name: count_write
+MATCH (c:EvipathCollection {collection: $collection})
+SET c.writes = coalesce(c.writes, 0) + 1
+
 // name: add_nodes
 UNWIND range(0, size($names) - 1) AS i
 CREATE (n:EvipathNode{:Stub} {collection: $collection, number: $first + i, id: $names[i]})
@@ -118,10 +122,11 @@ CALL (terms, paths) {
   UNWIND row[5] AS part
   WITH d, terms, paths[part[0]] AS p, $paths[part[0]] AS path, part
   CREATE (d)-[:HAS_PATH {elements: part[1], words: part[2]}]->(p)
-  WITH d, terms, path, part
+  WITH d, terms, path, part, CASE WHEN p.number < 32768 AND part[2] < 131072
+    THEN d.number * 4294967296 + p.number * 131072 END AS holder
   UNWIND part[3] AS code
-  WITH d, path, code, terms[code % 16777216] AS t
-  CREATE (d)-[:CONTAINS {path: path, count: code / 16777216}]->(t)
+  WITH d, path, holder, code / 16777216 AS count, terms[code % 16777216] AS t
+  CREATE (d)-[:CONTAINS {path: path, count: count, packed: holder + count}]->(t)
 }
 RETURN true
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ def read_edges(
 ) -> np.ndarray:
     if not len(ends):
         return relation.empty()
+    is_dset = relation is Relation.CONTAINS and direction == "in"
+    if is_dset and (edges := _packed_dsets(cypher, ends)) is not None:
+        return edges
     rows = cypher.read(f"{relation.name}_{direction}", numbers=ends.tolist())
     if relation is Relation.CITES:
         return _distinct_pairs(rows[0][0])
@@ -51,6 +55,20 @@ def read_all_edges(cypher: Cypher, relation: Relation) -> np.ndarray:
     documents = np.array(cypher.read("all_document_numbers")[0][0], np.int32)
     parts = np.array_split(documents, len(documents) // 5_000 + 1)
     return np.concatenate([read_edges(cypher, relation, part, "out") for part in parts])
+
+
+def _packed_dsets(cypher: Cypher, terms: np.ndarray) -> np.ndarray | None:
+    """None where an edge has no packed property: the user made it, or its count is too large."""
+    tables = [Relation.CONTAINS.empty()]
+    for numbers, dsets in cypher.read("packed_dsets", numbers=terms.tolist()):
+        sizes = list(map(len, dsets))
+        try:
+            packed = np.fromiter(chain.from_iterable(dsets), np.int64, sum(sizes))
+        except TypeError:
+            return None
+        columns = [packed >> 32, np.repeat(numbers, sizes), packed >> 17 & 0x7FFF, packed & 0x1FFFF]
+        tables.append(np.stack(columns, axis=1, dtype=np.int32))
+    return np.concatenate(tables)
 
 
 def _pairs(keys: list[Any]) -> np.ndarray:

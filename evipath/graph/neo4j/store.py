@@ -8,6 +8,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.neo4j.edges import read_all_edges, read_edges
 from evipath.graph.neo4j.evidence import save_evidence
 from evipath.graph.neo4j.server import Server
-from evipath.graph.neo4j.writer import FORMAT_VERSION, write_change
+from evipath.graph.neo4j.versions import Versions
+from evipath.graph.neo4j.writer import FORMAT_VERSION, write_change, write_labels
 from evipath.graph.store import Change, Direction, Kind, Labelling, Relation, Store, Totals, Version
 from evipath.graph.validation import check_name
 from evipath.lists import distinct
@@ -34,6 +36,7 @@ class Neo4jStore(Store):
         self.cypher = Cypher(server, collection)
         self.name = f"{server.name} (collection {collection!r})"
         self._thread = threading.local()
+        self._versions = Versions(self.cypher)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -76,11 +79,7 @@ class Neo4jStore(Store):
         return state
 
     def version(self) -> Version:
-        # A bookmark names the database's last transaction, so it also sees edits made in Cypher.
-        with self.server.session() as session:
-            session.run("RETURN 1").consume()
-            bookmark = session.last_bookmarks().raw_values or object()
-        return Version(bookmark, bookmark)
+        return self._versions.current()
 
     def settings(self) -> dict[str, Any]:
         required = not getattr(self._thread, "locked", False)
@@ -146,9 +145,9 @@ class Neo4jStore(Store):
                 self.edges(Relation.CITES, nodes, direction)[:, int(direction == "out")]
             )
         query = "forwarding" if direction == "out" else "backwarding"
-        fill = {"further": str(int(hops) - 1)}
+        fill = {"hops": "\n".join([self.cypher.text(f"{query}_hop")] * (hops - 1))}
         reached = self.cypher.read(query, fill, numbers=nodes.tolist(), hub=hub)[0][0]
-        return np.sort(np.array(reached, np.int32))
+        return distinct(np.array(reached, np.int32))
 
     def vocabulary_sizes(self) -> dict[int, int]:
         sizes = dict(map(tuple, self.cypher.read("vocabulary_sizes")))
@@ -156,7 +155,12 @@ class Neo4jStore(Store):
 
     def write(self, change: Change) -> None:
         with self.writing():
-            write_change(self, self.cypher, self.state(required=False), change)
+            if change.only_relabels:
+                numbers = self.numbers("node", list(change.labellings))
+                work = partial(write_labels, self.cypher, change.labellings, numbers)
+                self._versions.write_aside(work, relabels=True)
+            else:
+                write_change(self, self.cypher, self.state(required=False), change)
 
     def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
         with self.writing():
@@ -185,7 +189,7 @@ class Neo4jStore(Store):
                 self.cypher.run(transaction, "put_array", **values)
 
         with self.writing():
-            self.server.write(replace)
+            self._versions.write_aside(replace, relabels=False)
 
     def drop(self) -> None:
         with self.writing(), self.server.session(write=True) as session:

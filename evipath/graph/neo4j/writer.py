@@ -35,6 +35,35 @@ def write_change(store: Store, cypher: Cypher, state: dict[str, Any], change: Ch
     _Writer(store, cypher, state, change).write()
 
 
+def write_labels(
+    cypher: Cypher,
+    labellings: Mapping[str, Labelling],
+    numbers: Mapping[str, int],
+    transaction: neo4j.Transaction,
+) -> None:
+    """A change of labels alone, in one transaction."""
+    cypher.run(transaction, "add_classes", names=_classes(labellings))
+    _put_labels(cypher, labellings, numbers, transaction)
+    cypher.run(transaction, "drop_unused_classes")
+
+
+def _classes(labellings: Mapping[str, Labelling]) -> list[str]:
+    return sorted({label for each in labellings.values() for label in each.labels})
+
+
+def _put_labels(
+    cypher: Cypher,
+    labellings: Mapping[str, Labelling],
+    numbers: Mapping[str, int],
+    transaction: neo4j.Transaction,
+) -> None:
+    groups: dict[Labelling, list[int]] = defaultdict(list)
+    for id, labelling in labellings.items():
+        groups[labelling].append(numbers[id])
+    cypher.run(transaction, "clear_labels", numbers=[numbers[id] for id in labellings])
+    cypher.run(transaction, "put_labels", groups=[[*key, of] for key, of in groups.items()])
+
+
 class _Writer:
     def __init__(self, store: Store, cypher: Cypher, state: dict[str, Any], change: Change):
         self.store = store
@@ -65,7 +94,7 @@ class _Writer:
         with_text = is_among(added[:, 0], np.sort(replaced))
         self.added = added[with_text]
         self.run("Writing links", self.link_batches(added[~with_text]))
-        if classes := sorted({c for each in change.labellings.values() for c in each.labels}):
+        if classes := _classes(change.labellings):
             self.cypher.write("add_classes", names=classes)
         self.run("Writing documents", self.document_batches(documents))
         rest = list(change.labellings.keys() - set(ids))
@@ -92,7 +121,7 @@ class _Writer:
         return np.array([self.nodes[id] for id in ids], np.int32)
 
     def run(self, task: str, jobs: Sequence[Work]) -> None:
-        if len(jobs) > 1 or (jobs and task != "Labelling"):
+        if jobs:
             self.mark_unfinished()
         for done, _ in enumerate(map_threads(self.cypher.server.write, jobs), 1):
             advance(task, done, len(jobs))
@@ -189,12 +218,8 @@ class _Writer:
         self.add_links(self.added[is_among(self.added[:, 0], own)], transaction)
 
     def put_labels(self, ids: Sequence[str], transaction: neo4j.Transaction) -> None:
-        groups: dict[Labelling, list[int]] = defaultdict(list)
-        for id in ids:
-            groups[self.change.labellings[id]].append(self.nodes[id])
-        self.cypher.run(transaction, "clear_labels", numbers=self.numbers(ids).tolist())
-        rows = [[*labelling, numbers] for labelling, numbers in groups.items()]
-        self.cypher.run(transaction, "put_labels", groups=rows)
+        labellings = {id: self.change.labellings[id] for id in ids}
+        _put_labels(self.cypher, labellings, self.nodes, transaction)
 
     def delete(self, numbers: list[int], transaction: neo4j.Transaction) -> None:
         for query in ("clear_documents", "clear_labels", "delete_documents"):
