@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 DEMO_STORE := build/demo.evipath
+NEO4J_FOLDER := build/neo4j
 
-.PHONY: demo test lint constraints
+.PHONY: demo neo4j neo4j-stop test test-neo4j-2026 lint constraints
 
 demo: .venv/installed
 	mkdir -p $(dir $(DEMO_STORE))
@@ -11,13 +12,24 @@ demo: .venv/installed
 	$(BIN)/evipath classify $(DEMO_STORE)
 	$(BIN)/evipath explain $(DEMO_STORE) p07
 
+neo4j: .venv/installed
+	@$(BIN)/python -m scripts.neo4j_demo start "$(NEO4J_FOLDER)" \
+		$(if $(BOLT_PORT),--bolt-port $(BOLT_PORT)) $(if $(HTTP_PORT),--http-port $(HTTP_PORT))
+
+neo4j-stop: | $(BIN)/pip
+	@$(BIN)/python -m scripts.neo4j_demo stop "$(NEO4J_FOLDER)"
+
 test: .venv/installed-dev
 	$(BIN)/python -m pytest
+
+# CI=true, because a run that skipped the server would show nothing about this version.
+test-neo4j-2026: .venv/installed-dev
+	CI=true EVIPATH_NEO4J_VERSION=2026.08.1 $(BIN)/python -m pytest
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy evipath
+	$(BIN)/mypy evipath scripts
 
 # Resolved for the oldest supported Python, because newer releases of a library may drop it.
 constraints: | $(BIN)/pip

@@ -1,0 +1,132 @@
+"""`make neo4j` and `make neo4j-stop`: a server in the background that holds the demo."""
+
+import argparse
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from scripts.neo4j_install import ServerError, chosen_version
+from scripts.neo4j_server import PATIENCE_SECONDS, LocalServer
+
+DEMO = Path(__file__).parents[1] / "evipath/demo"
+
+
+def is_running(home: Path) -> bool:
+    """Ask the lock that Neo4j holds on its data: after a reboot a process id proves nothing."""
+    lock = home / "data/databases/store_lock"
+    if not lock.exists():
+        return False
+    with lock.open("a") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return True
+    return False
+
+
+def last_start(home: Path) -> dict[str, Any]:
+    record = home / "server.json"
+    return json.loads(record.read_text()) if record.exists() else {}
+
+
+def known_password(home: Path) -> str | None:
+    if (home / "password").exists():
+        return (home / "password").read_text().strip()
+    password = os.environ.get("NEO4J_PASSWORD")
+    if not password and (home / "data/databases/system").exists():
+        raise ServerError(f"{home} was set up with NEO4J_PASSWORD: set it again")
+    return password
+
+
+def start(home: Path, bolt_port: int | None, http_port: int | None) -> LocalServer:
+    last, password = last_start(home), known_password(home)
+    if last and last["version"] != chosen_version():
+        # A newer server would upgrade the data for good.
+        raise ServerError(
+            f"{home} holds data of Neo4j {last['version']}: name that version in "
+            "EVIPATH_NEO4J_VERSION, or another folder in NEO4J_FOLDER"
+        )
+    running = is_running(home)
+    if running:
+        bolt_port = http_port = None
+    server = LocalServer(
+        home,
+        password=password,
+        bolt_port=bolt_port or last.get("bolt_port", 7687),
+        http_port=http_port or last.get("http_port", 7474),
+    )
+    if running:
+        return server
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not password:
+        (home / "password").touch(mode=0o600)
+        (home / "password").write_text(server.password + "\n")
+    print(f"Starting Neo4j {server.version}; the first start downloads it.", flush=True)
+    server.start(detached=True)
+    assert server.process
+    record = {name: getattr(server, name) for name in ("version", "bolt_port", "http_port")}
+    (home / "server.json").write_text(json.dumps(record | {"pid": server.process.pid}))
+    return server
+
+
+def show_demo(server: LocalServer) -> None:
+    environment = os.environ | {
+        "NEO4J_USERNAME": server.username,
+        "NEO4J_PASSWORD": server.password,
+        "NEO4J_DATABASE": "neo4j",
+        "EVIPATH_BROWSER_URL": server.http_url,
+    }
+
+    def evipath(command: str, *arguments: str) -> None:
+        program = Path(sys.executable).with_name("evipath")
+        # A collection of its own keeps the demo out of whatever the user loads later.
+        line = [str(program), command, server.url, *arguments, "--collection", "demo"]
+        if status := subprocess.run(line, env=environment).returncode:
+            sys.exit(status)
+
+    evipath("load", str(DEMO))
+    evipath("classify", "--save")
+    file = server.home / "password"
+    print(f"\nNeo4j runs at {server.url} until `make neo4j-stop`.")
+    where = file if file.exists() else "NEO4J_PASSWORD"
+    print(f"Log in as {server.username}, with the password in {where}\n", flush=True)
+    evipath("explain", "p07", "--browser")
+
+
+def stop(home: Path) -> None:
+    if not is_running(home):
+        print("Neo4j is not running.")
+        return
+    os.kill(last_start(home)["pid"], signal.SIGTERM)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while is_running(home):
+        if time.monotonic() > deadline:
+            raise ServerError(f"Neo4j has not stopped: see {home / 'console.log'}")
+        time.sleep(0.1)
+    print(f"Neo4j has stopped. Its data stays in {home}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["start", "stop"])
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--bolt-port", type=int)
+    parser.add_argument("--http-port", type=int)
+    options = parser.parse_args()
+    try:
+        if options.action == "start":
+            show_demo(start(options.home, options.bolt_port, options.http_port))
+        else:
+            stop(options.home)
+    except ServerError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
