@@ -74,6 +74,11 @@ class LocalServer:
         """Return once the server answers. A detached one outlives the terminal."""
         if self.process and self.process.poll() is None:
             return self
+        if self.read_only and not (self.home / "data/databases/neo4j").exists():
+            # Neo4j cannot create a database that is read-only from the outset.
+            self.read_only = False
+            self.start().stop()
+            self.read_only = True
         java = [str(find_java(self.version)), "-cp", f"{fetch_jars(self.version)}/*"]
         self._write_settings()
         if not (self.home / "data/databases/system").exists():
