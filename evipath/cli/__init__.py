@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from evipath.cli import classifying, experimenting, storing
+from evipath.cli import browsing, classifying, experimenting, storing
 from evipath.errors import EvipathError
 
 app = typer.Typer(
@@ -18,7 +18,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (*storing.COMMANDS, *classifying.COMMANDS, *experimenting.COMMANDS):
+for command in (
+    *storing.COMMANDS,
+    *classifying.COMMANDS,
+    *browsing.COMMANDS,
+    *experimenting.COMMANDS,
+):
     app.command()(command)
 
 

@@ -1,10 +1,12 @@
 """Commands that classify, explain and evaluate."""
 
+import json
 import sys
 from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
+from evipath.cli.browsing import BrowserUrl, open_on_a_desktop
 from evipath.cli.options import (
     AsJson,
     CollectionName,
@@ -30,6 +32,10 @@ def classify(
     save: Annotated[
         bool, Option("--save", help="Keep the predictions and their evidence in the store.")
     ] = False,
+    write_back: Annotated[
+        str | None,
+        Option(metavar="URL", help="Set the labels on the Neo4j nodes loaded with --node-label."),
+    ] = None,
     settings: Settings = None,
     feed: FeedName = "auto",
     name: CollectionName = None,
@@ -44,6 +50,9 @@ def classify(
         predictions = collection.classify(ids or None, chosen, save=save, feed=cast(Any, feed))
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
+        if write_back is not None:
+            nodes = counted(collection.write_back(predictions, write_back), "node")
+            print(f"Wrote back {nodes} for {counted(len(predictions), 'label')}", file=sys.stderr)
         if output:
             predictions.to_csv(output)
             print(f"Wrote {counted(len(predictions), 'label')} to {output}", file=sys.stderr)
@@ -59,12 +68,28 @@ def explain(
     method: MethodName = None,
     settings: Settings = None,
     feed: FeedName = "auto",
+    in_browser: Annotated[
+        bool, Option("--browser", help="Save the evidence, and link to it in Neo4j Browser.")
+    ] = False,
+    browser_url: BrowserUrl = None,
     as_json: AsJson = False,
     name: CollectionName = None,
 ) -> None:
     """Classify one document, and show the evidence."""
+    from evipath.browser import Browser
+
     with opened(store, name) as collection:
-        show(collection.explain(id, method_of(method, settings), feed=cast(Any, feed)), as_json)
+        browser = Browser(collection, browser_url) if in_browser else None
+        chosen = method_of(method, settings)
+        explanation = collection.explain(id, chosen, save=in_browser, feed=cast(Any, feed))
+    if browser is None:
+        show(explanation, as_json)
+    elif as_json:
+        print(json.dumps(explanation.to_dict() | {"browser": browser.why(id)}, indent=2))
+    else:
+        print(f"{explanation}\n\nFor colours and captions, run `evipath browser` once.")
+        print(f"Open this link, and press Run:\n{browser.why(id)}")
+        open_on_a_desktop(browser.why(id))
 
 
 def evaluate(

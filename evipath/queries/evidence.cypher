@@ -24,11 +24,12 @@ MATCH (c:EvipathClass {collection: $collection, name: predicted[0]})
 CREATE (d)-[:PREDICTED {probability: predicted[1], method: row[2]}]->(c)
 
 // name: put_rules
+// A rule that is there already may have lost a term or document that has since come back.
 UNWIND $rules AS rule
-WITH rule WHERE NOT EXISTS { (:EvipathRule {collection: $collection, key: rule.key}) }
 MATCH (c:EvipathClass {collection: $collection, name: rule.class})
-CREATE (r:EvipathRule{:Rule} {collection: $collection, key: rule.key})-[:IMPLIES]->(c)
-SET r += rule.properties
+MERGE (r:EvipathRule {collection: $collection, key: rule.key})
+ON CREATE SET r:EvipathRule{:Rule}, r += rule.properties
+MERGE (r)-[:IMPLIES]->(c)
 WITH r, rule
 UNWIND rule.ends AS end
 CALL (end) {
@@ -39,7 +40,7 @@ CALL (end) {
   MATCH (n:EvipathNode {collection: $collection, id: end[1]}) WHERE end[0] = 'document' RETURN n
 }
 WITH DISTINCT r, n
-CREATE (r)-[:REQUIRES]->(n)
+MERGE (r)-[:REQUIRES]->(n)
 
 // name: put_supports
 UNWIND $supports AS row
@@ -60,3 +61,21 @@ SET s = row[3]
 MATCH (r:EvipathRule {collection: $collection})
 WHERE r.key IS NOT NULL AND NOT EXISTS { (r)<-[:SUPPORTED_BY]-() }
 DETACH DELETE r
+
+// name: setting
+SHOW SETTINGS YIELD name, value WHERE name = $name
+RETURN value
+
+// name: examples
+// A document and a class for the saved queries to start with: predicted ones, if there are any.
+CALL () {
+  MATCH (d:EvipathDocument {collection: $collection})
+  WITH d ORDER BY d.prediction IS NULL, d.id LIMIT 1
+  RETURN collect(d.id)[0] AS id
+}
+CALL () {
+  MATCH (c:EvipathClass {collection: $collection})
+  WITH c ORDER BY COUNT { (c)<-[:IMPLIES]-() } DESC, c.name LIMIT 1
+  RETURN collect(c.name)[0] AS label
+}
+RETURN coalesce(id, 'ID'), coalesce(label, 'CLASS')

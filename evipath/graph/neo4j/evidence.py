@@ -38,20 +38,29 @@ def _save(
         explanation = json.loads(explanations[id])
         predicted = list(explanation["confidences"].items())
         predictions.append([id, explanations[id], explanation["method"], predicted])
+        drawn = {("document", id), *(("class", label) for label, _ in predicted)}
         for rank, evidence in enumerate(explanation["evidence"], 1):
             nodes = evidence["nodes"]
-            ends = [[node["kind"], node["name"]] for node in nodes]
+            ends = [(node["kind"], node["name"]) for node in nodes]
+            route = [hop["id"] for node in nodes for hop in node["route"]]
+            drawn.update(ends, (("document", hop) for hop in route))
+            caption = f"{evidence['contribution']:+.3g}"
+            if evidence["kind"] == "rule":
+                rule = _rule(evidence, ends)
+                rules[rule["key"]] = rule
+                ends = [("rule", rule["key"])]
+                drawn.update(ends, [("class", rule["class"])])
+            else:
+                caption += f" {evidence['label']}"  # no rule node points to its class
             properties = {
                 "weight": evidence["contribution"],
                 "rank": rank,
                 "text": evidence["text"],
                 "class": evidence["label"],
-                "route": [hop["id"] for node in nodes for hop in node["route"]],
+                "route": route,
+                "caption": caption,
+                "drawn": len(drawn),  # the nodes in a picture of this and all stronger evidence
             }
-            if evidence["kind"] == "rule":
-                rule = _rule(evidence, ends)
-                rules[rule["key"]] = rule
-                ends = [["rule", rule["key"]]]
             supports += [[id, *end, properties] for end in ends[:1]]
     classes = {label for *_, predicted in predictions for label, _ in predicted}
     run = partial(cypher.run, transaction)
@@ -62,17 +71,16 @@ def _save(
     run("put_supports", supports=supports)
 
 
-def _rule(evidence: dict[str, Any], ends: list[list[str]]) -> dict[str, Any]:
+def _rule(evidence: dict[str, Any], ends: list[tuple[str, str]]) -> dict[str, Any]:
     """Documents that the same rule speaks for, with the same counts, share its node."""
-    measures = {name: evidence[name] for name in ("count", "cover", "confidence")}
+    measures = {name: evidence.get(name) for name in ("count", "cover", "confidence")}
     identity = json.dumps([evidence["text"], evidence["label"], ends, measures])
+    text = evidence["text"][:CAPTION_CHARACTERS]
+    counts = f"{measures['count']}/{measures['cover']} " if measures["cover"] else ""
     return {
         "key": hashlib.sha256(identity.encode()).hexdigest()[:24],
         "class": evidence["label"],
         "ends": ends,
-        "properties": measures
-        | {
-            "text": evidence["text"][:CAPTION_CHARACTERS],
-            "caption": f"{measures['count']} of {measures['cover']}",
-        },
+        # Without a style, Browser captions a node by its `name`.
+        "properties": measures | {"text": text, "name": counts + text},
     }
