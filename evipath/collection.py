@@ -14,11 +14,11 @@ from evipath.engine.method import Method
 from evipath.engine.timing import timed
 from evipath.errors import InputError
 from evipath.explaining import explained, save_explanations, stored_explanations
-from evipath.graph import browsing, copying, editing
-from evipath.graph.opening import is_store, open_store
+from evipath.graph import browsing, editing
+from evipath.graph.opening import open_store
 from evipath.graph.store import Direction, Store
 from evipath.graph.validation import check_document, check_name
-from evipath.outputs import Outputs, source_marks
+from evipath.outputs import Outputs
 from evipath.progress import showing_progress
 from evipath.queries.unstored import Unstored
 from evipath.records import Document
@@ -26,7 +26,7 @@ from evipath.results.evaluation import Evaluation
 from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
 from evipath.results.summaries import Info, LoadReport
-from evipath.sources import read_sources
+from evipath.sources import Selection, load_sources, write_to_source
 from evipath.workspace import Feed, Workspace
 
 if TYPE_CHECKING:
@@ -80,36 +80,25 @@ class Collection:
         links: LinkSource | None = None,
         language: str | None = None,
         overwrite_labels: bool = False,
+        node_label: str | None = None,
+        link_type: str | None = None,
         source_collection: str | None = None,
+        source_database: str | None = None,
         **options: Any,
     ) -> LoadReport:
         """Add or replace documents from files, folders, data frames, graphs or `Document`s.
 
-        Another store, or its `Collection`, is copied whole.
+        Another store, or its `Collection`, is copied whole. With `node_label`, the source is a
+        Neo4j URL or driver, and your own nodes there are read, with their links of `link_type`.
 
         `options` name the `format`, and the `id`, `label`, `text` and `references` fields.
         A label corrected with `label` stays, unless `overwrite_labels` is set.
         """
-        if not sources and links is None:
-            raise InputError("there is nothing to load: give a source or links")
-        marks = source_marks([*sources, links])
-        if any(isinstance(source, Collection) or is_store(source) for source in sources):
-            if len(sources) > 1 or links is not None or language or any(options.values()):
-                raise InputError("a store is copied whole: give it alone, without other options")
-            given = sources[0]
-            source = (
-                given.store
-                if isinstance(given, Collection)
-                else open_store(given, source_collection)
-            )
-            try:
-                loaded = copying.copy(source, self.store, overwrite_labels, marks)
-            finally:
-                if not isinstance(given, Collection):
-                    source.close()
-        else:
-            corpus = read_sources(sources, links, options)
-            loaded = editing.load(self.store, corpus, language, overwrite_labels, marks)
+        given = [source.store if isinstance(source, Collection) else source for source in sources]
+        selection = Selection(source_collection, source_database, node_label, link_type)
+        loaded = load_sources(
+            self.store, given, links, selection, language, overwrite_labels, options
+        )
         return LoadReport(**vars(loaded), info=self.info())
 
     def info(self) -> Info:
@@ -149,6 +138,15 @@ class Collection:
             save_explanations(self.store, stored_explanations(self.workspace, job, ids), everything)
         names = [target if isinstance(target, str) else target.id for target in targets]
         return Predictions(names, job.training.classes, confidences, self.outputs)
+
+    def write_back(
+        self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
+    ) -> int:
+        """Set `evipath_label` and `evipath_confidence` on the nodes loaded with `node_label`.
+
+        `graph` is a Neo4j URL or a driver. Returns how many of the documents have a node there.
+        """
+        return write_to_source(self.store, predictions, graph, database)
 
     def explain(
         self,

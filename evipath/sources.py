@@ -3,13 +3,66 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from evipath.errors import InputError
+from evipath.graph import copying, editing
+from evipath.graph.opening import is_store, is_url, open_store
+from evipath.graph.store import Store
+from evipath.outputs import source_marks
 from evipath.records import Corpus
 
 if TYPE_CHECKING:
+    import neo4j
+
+    from evipath.graph.neo4j.server import Server
     from evipath.loaders import LinkSource
+    from evipath.results.predictions import Prediction
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to read from a Neo4j server: a collection of ours, or the user's own nodes."""
+
+    collection: str | None = None
+    database: str | None = None
+    node_label: str | None = None
+    link_type: str | None = None
+
+
+def load_sources(
+    store: Store,
+    sources: Sequence[Any],
+    links: LinkSource | None,
+    selection: Selection,
+    language: str | None,
+    overwrite_labels: bool,
+    options: dict[str, Any],
+) -> editing.Loaded:
+    if not sources and links is None:
+        raise InputError("there is nothing to load: give a source or links")
+    marks = source_marks([*sources, links])
+    if selection.node_label is not None:
+        if len(sources) != 1 or links is not None or not _is_server(sources[0]):
+            raise InputError("--node-label reads from one Neo4j URL or driver: give that alone")
+        corpus, id_property = _read_user_graph(sources[0], selection, options)
+        loaded = editing.load(store, corpus, language, overwrite_labels, marks)
+        copying.remember_user_nodes(store, {selection.node_label: id_property}, marks)
+        return loaded
+    if selection.link_type is not None:
+        raise InputError("--link-type needs --node-label")
+    if any(isinstance(each, Store) or _is_server(each) or is_store(each) for each in sources):
+        if len(sources) > 1 or links is not None or language or any(options.values()):
+            raise InputError(
+                "a store is copied whole: give it alone, without other options; "
+                "a Neo4j graph of your own needs --node-label"
+            )
+        return _copy(sources[0], selection, store, overwrite_labels, marks)
+    corpus = read_sources(sources, links, options)
+    return editing.load(store, corpus, language, overwrite_labels, marks)
 
 
 def read_sources(
@@ -28,3 +81,54 @@ def read_sources(
         else:
             files.append(source)
     return Corpus.join([*parts, read(files, chosen)])
+
+
+def write_to_source(
+    store: Store, predictions: Iterable[Prediction], graph: str | neo4j.Driver, database: str | None
+) -> int:
+    from evipath.graph.neo4j.user_graph import write_back
+
+    if not _is_server(graph):
+        raise InputError("predictions are written back to a Neo4j URL or driver")
+    with store.reading():
+        id_properties = store.settings().get(copying.USER_NODES)
+    if not id_properties:
+        raise InputError(f"{store.name} was not loaded with --node-label; no nodes to write to")
+    with closing(_server(graph, database)) as server:
+        return write_back(server, id_properties, predictions)
+
+
+def _read_user_graph(
+    graph: Any, selection: Selection, options: dict[str, Any]
+) -> tuple[Corpus, str]:
+    from evipath.graph.neo4j.user_graph import read_graph
+    from evipath.loaders import LoadOptions
+
+    with closing(_server(graph, selection.database)) as server:
+        label = selection.node_label or ""
+        return read_graph(server, label, selection.link_type, LoadOptions(**options))
+
+
+def _copy(
+    given: Any, selection: Selection, target: Store, overwrite_labels: bool, marks: Sequence[str]
+) -> editing.Loaded:
+    if isinstance(given, Store):
+        return copying.copy(given, target, overwrite_labels, marks)
+    address, driver = (None, given) if _is_driver(given) else (given, None)
+    with closing(open_store(address, selection.collection, driver, selection.database)) as source:
+        return copying.copy(source, target, overwrite_labels, marks)
+
+
+def _server(graph: Any, database: str | None) -> Server:
+    from evipath.graph.neo4j.server import Server
+
+    return Server(None, graph, database) if _is_driver(graph) else Server(graph, None, database)
+
+
+def _is_server(source: object) -> bool:
+    return is_url(source) or _is_driver(source)
+
+
+def _is_driver(source: object) -> bool:
+    neo4j = sys.modules.get("neo4j")
+    return neo4j is not None and isinstance(source, neo4j.Driver)

@@ -16,7 +16,7 @@ def _field(help: str, metavar: str = "FIELD") -> object:
 def load(
     store: Store,
     sources: Annotated[
-        list[str] | None, Argument(metavar="SOURCE...", help="Files or folders.")
+        list[str] | None, Argument(metavar="SOURCE...", help="Files, folders or a Neo4j URL.")
     ] = None,
     links: Annotated[str | None, _field("A table of links, citing to cited.", "FILE")] = None,
     format: Annotated[str | None, _field("The format, if it cannot be told.", "F")] = None,
@@ -28,6 +28,12 @@ def load(
     overwrite_labels: Annotated[
         bool, Option("--overwrite-labels", help="Let the source's labels replace corrections.")
     ] = False,
+    node_label: Annotated[
+        str | None, _field("Read your own nodes with this label from a Neo4j URL.", "LABEL")
+    ] = None,
+    link_type: Annotated[
+        str | None, _field("The relationship type that links those nodes.", "TYPE")
+    ] = None,
     from_collection: Annotated[
         str | None, _field("The collection to copy, if not that of --collection.", "NAME")
     ] = None,
@@ -49,6 +55,8 @@ def load(
             references=references,
             language=language,
             overwrite_labels=overwrite_labels,
+            node_label=node_label,
+            link_type=link_type,
             source_collection=from_collection or name,
         )
     show(report, as_json)
