@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scripts.neo4j_install import ServerError, chosen_version
-from scripts.neo4j_server import PATIENCE_SECONDS, LocalServer
+from scripts.neo4j_server import HOST, PATIENCE_SECONDS, LocalServer
 
 DEMO = Path(__file__).parents[1] / "evipath/demo"
 
@@ -103,13 +104,22 @@ def stop(home: Path) -> None:
     if not is_running(home):
         print("Neo4j is not running.")
         return
-    os.kill(last_start(home)["pid"], signal.SIGTERM)
+    last = last_start(home)
+    if not last:
+        raise ServerError("Neo4j is still starting: try again in a moment")
+    os.kill(last["pid"], signal.SIGTERM)
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while is_running(home):
+    # The data is unlocked some seconds before the ports are free for the next start.
+    while is_running(home) or _is_listening(last["http_port"]) or _is_listening(last["bolt_port"]):
         if time.monotonic() > deadline:
             raise ServerError(f"Neo4j has not stopped: see {home / 'console.log'}")
         time.sleep(0.1)
     print(f"Neo4j has stopped. Its data stays in {home}.")
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
 
 
 def main() -> None:
