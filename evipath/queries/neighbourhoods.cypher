@@ -1,48 +1,37 @@
 // The live feed: a document's evidence, its k-hop links, and their dsets.
 // Two 32-bit numbers travel as one integer.
 
-// name: forwarding
-// A hop count cannot be a parameter, so the hop below is filled in once for each further degree.
+// name: walk
+// A hop count cannot be a parameter, so one of the hops below is filled in once for each degree.
 // Keeping distinct ends after each hop makes the work grow with the ends, not with the paths.
 UNWIND $numbers AS number
-MATCH (:EvipathNode {collection: $collection, number: number})-[:CITES]->(end:EvipathNode)
-WHERE end.collection = $collection
-WITH collect(DISTINCT end) AS ends
-WITH ends, [end IN ends | end.number] AS reached
+MATCH (start:EvipathNode {collection: $collection, number: number})
+WITH collect(start) AS ends, [] AS reached, $first_hub AS hub
 {hops}
-RETURN reached
+RETURN reached, [end IN ends | end.number]
 
-// name: forwarding_hop
+// name: forwarding
 // A node's degree tells at once that it is no hub; only a large one has its own links counted.
 WITH reached, COLLECT {
   UNWIND ends AS via
-  WITH via WHERE CASE WHEN $hub IS NULL OR COUNT { (via)-[:CITES]->() } <= $hub THEN true ELSE COUNT {
+  WITH via WHERE CASE WHEN hub IS NULL OR COUNT { (via)-[:CITES]->() } <= hub THEN true ELSE COUNT {
     MATCH (via)-[:CITES]->(own:EvipathNode {collection: $collection}) RETURN DISTINCT own
-  } <= $hub END
+  } <= hub END
   MATCH (via)-[:CITES]->(end:EvipathNode) WHERE end.collection = $collection
   RETURN DISTINCT end
 } AS ends
-WITH ends, reached + [end IN ends | end.number] AS reached
+WITH ends, reached + [end IN ends | end.number] AS reached, $hub AS hub
 
 // name: backwarding
-UNWIND $numbers AS number
-MATCH (:EvipathNode {collection: $collection, number: number})<-[:CITES]-(end:EvipathNode)
-WHERE end.collection = $collection
-WITH collect(DISTINCT end) AS ends
-WITH ends, [end IN ends | end.number] AS reached
-{hops}
-RETURN reached
-
-// name: backwarding_hop
 WITH reached, COLLECT {
   UNWIND ends AS via
-  WITH via WHERE CASE WHEN $hub IS NULL OR COUNT { (via)<-[:CITES]-() } <= $hub THEN true ELSE COUNT {
+  WITH via WHERE CASE WHEN hub IS NULL OR COUNT { (via)<-[:CITES]-() } <= hub THEN true ELSE COUNT {
     MATCH (via)<-[:CITES]-(own:EvipathNode {collection: $collection}) RETURN DISTINCT own
-  } <= $hub END
+  } <= hub END
   MATCH (via)<-[:CITES]-(end:EvipathNode) WHERE end.collection = $collection
   RETURN DISTINCT end
 } AS ends
-WITH ends, reached + [end IN ends | end.number] AS reached
+WITH ends, reached + [end IN ends | end.number] AS reached, $hub AS hub
 
 // name: CITES_out
 UNWIND $numbers AS number

@@ -28,6 +28,13 @@ FOR (n:EvipathRule) REQUIRE (n.collection, n.key) IS UNIQUE;
 CREATE CONSTRAINT evipath_array IF NOT EXISTS
 FOR (n:EvipathArray) REQUIRE (n.collection, n.name, n.piece) IS UNIQUE
 
+// name: create_tokens
+// A name's first use is a transaction of its own, which would look like someone else's write.
+CALL db.createProperty('writes')
+CALL db.createProperty('digest')
+CALL db.createProperty('data')
+CALL db.createRelationshipType('LABELLED')
+
 // name: lock
 // Never committed. Until it is rolled back, the constraint makes every other writer wait here.
 CREATE (:EvipathLock {collection: $collection})

@@ -54,6 +54,7 @@ class Cypher:
         ]
         if missing and create:
             self.server.write(lambda transaction: _run_all(transaction, missing))
+            self.write("create_tokens")
 
 
 def _run_all(transaction: neo4j.Transaction, statements: Iterable[str]) -> None:

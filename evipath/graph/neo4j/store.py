@@ -27,6 +27,7 @@ from evipath.lists import distinct
 from evipath.records import Document
 
 IDS_A_QUERY = 20_000
+HOPS_A_QUERY = 3  # a longer query takes seconds to plan
 
 
 class Neo4jStore(Store):
@@ -138,16 +139,17 @@ class Neo4jStore(Store):
     def neighbourhood(
         self, nodes: np.ndarray, direction: Direction, hops: int, hub: int | None = None
     ) -> np.ndarray:
-        if hops < 1 or not len(nodes):
-            return np.empty(0, np.int32)
-        if hops == 1:
-            return distinct(
-                self.edges(Relation.CITES, nodes, direction)[:, int(direction == "out")]
-            )
-        query = "forwarding" if direction == "out" else "backwarding"
-        fill = {"hops": "\n".join([self.cypher.text(f"{query}_hop")] * (hops - 1))}
-        reached = self.cypher.read(query, fill, numbers=nodes.tolist(), hub=hub)[0][0]
-        return distinct(np.array(reached, np.int32))
+        hop = self.cypher.text("forwarding" if direction == "out" else "backwarding")
+        frontier, reached = nodes, np.empty(0, np.int32)
+        for done in range(0, hops, HOPS_A_QUERY):
+            if not len(frontier):
+                break
+            fill = {"hops": "\n".join([hop] * min(hops - done, HOPS_A_QUERY))}
+            hubs = {"first_hub": hub if done else None, "hub": hub}
+            (found, ends), *_ = self.cypher.read("walk", fill, numbers=frontier.tolist(), **hubs)
+            frontier = np.setdiff1d(np.array(ends, np.int32), reached)
+            reached = distinct(np.concatenate([reached, np.array(found, np.int32)]))
+        return reached
 
     def vocabulary_sizes(self) -> dict[int, int]:
         sizes = dict(map(tuple, self.cypher.read("vocabulary_sizes")))

@@ -24,7 +24,7 @@ from evipath.parallel import map_threads
 from evipath.progress import advance
 
 FORMAT_VERSION = 1
-EDGES_A_BATCH = 40_000
+EDGES_A_BATCH = 15_000
 NODES_A_BATCH = 10_000
 _TERM_BITS = 24
 
