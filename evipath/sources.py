@@ -44,7 +44,9 @@ def load_sources(
 ) -> editing.Loaded:
     if not sources and links is None:
         raise InputError("there is nothing to load: give a source or links")
-    marks = source_marks([*sources, links])
+    # One server holds many sources, and a load of one does not finish a cut-off load of another.
+    places = [f"{each}/{selection}" if is_url(each) else each for each in sources]
+    marks = source_marks([*places, links])
     if selection.node_label is not None:
         if len(sources) != 1 or links is not None or not _is_server(sources[0]):
             raise InputError("--node-label reads from one Neo4j URL or driver: give that alone")
