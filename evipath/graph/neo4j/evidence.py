@@ -33,7 +33,8 @@ def save_evidence(cypher: Cypher, explanations: Mapping[str, str], replace_all: 
 def _save(
     cypher: Cypher, ids: list[str], explanations: Mapping[str, str], transaction: neo4j.Transaction
 ) -> None:
-    predictions, rules, supports = [], {}, []
+    predictions: list[list[Any]] = []
+    rules, supports = {}, []
     for id in filter(explanations.__contains__, ids):
         explanation = json.loads(explanations[id])
         predicted = list(explanation["confidences"].items())
