@@ -196,6 +196,10 @@ class Collection:
         """Delete the whole collection: its file, or its own nodes in Neo4j."""
         self.store.drop()
 
+    def ids(self) -> list[str]:
+        """The ids of all documents, in order."""
+        return browsing.document_ids(self.store)
+
     def document(self, id: str) -> Document:
         """A stored document, with its text and its labels."""
         return browsing.labelled_documents(self.store, [id])[0]

@@ -25,6 +25,7 @@ def classify(
     ids: Annotated[
         list[str] | None, Argument(metavar="[ID...]", help="Default: all unlabelled documents.")
     ] = None,
+    every: Annotated[bool, Option("--all", help="Labelled documents too.")] = False,
     method: MethodName = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
@@ -47,7 +48,8 @@ def classify(
         if output:
             collection.outputs.check(output)
         chosen = method_of(method, settings)
-        predictions = collection.classify(ids or None, chosen, save=save, feed=cast(Any, feed))
+        asked = collection.ids() if every else ids or None
+        predictions = collection.classify(asked, chosen, save=save, feed=cast(Any, feed))
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
         if write_back is not None:
@@ -87,7 +89,7 @@ def explain(
     elif as_json:
         print(json.dumps(explanation.to_dict() | {"browser": browser.why(id)}, indent=2))
     else:
-        print(f"{explanation}\n\nFor colours and captions, run `evipath browser` once.")
+        print(f"{explanation}\n\nFor colours and captions, run `evipath browser STORE` once.")
         print(f"Open this link, and press Run:\n{browser.why(id)}")
         open_on_a_desktop(browser.why(id))
 

@@ -22,6 +22,11 @@ def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[D
     return [replace(documents[id], labels=labellings[id].labels) for id in ids or sorted(documents)]
 
 
+def document_ids(store: Store) -> list[str]:
+    with store.reading():
+        return _ids(store, store.document_numbers())
+
+
 def unlabelled_ids(store: Store) -> list[str]:
     with store.reading():
         documents = store.document_numbers()
