@@ -20,11 +20,11 @@ neo4j-stop: | $(BIN)/pip
 	@$(BIN)/python -m scripts.neo4j_demo stop "$(NEO4J_FOLDER)"
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 # CI=true, because a run that skipped the server would show nothing about this version.
 test-neo4j-2026: .venv/installed-dev
-	CI=true EVIPATH_NEO4J_VERSION=2026.08.1 $(BIN)/python -m pytest
+	CI=true EVIPATH_NEO4J_VERSION=2026.08.1 $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -43,7 +43,8 @@ def run(corpora: Sequence[str]) -> str:
         os.environ.update(NEO4J_USERNAME=server.username, NEO4J_PASSWORD=server.password)
         os.environ.pop("NEO4J_DATABASE", None)
         # Both loads get a server whose code has been compiled.
-        _loads(server, corpora[0], Path(home, "warm"), "warm")
+        for warm_up in ("warm1", "warm2", "warm3"):
+            _loads(server, corpora[0], Path(home, warm_up), warm_up)
         rows = [_compared(server, name, Path(home, name)) for name in corpora]
         live = _live(server, corpora[-1])
     return "\n\n".join(
@@ -150,7 +151,12 @@ def _live(server: LocalServer, name: str) -> list[dict[str, str]]:
         batch, all_queried = once(lambda: fresh(ids)), once(lambda: plain(ids))
     query = queried.seconds / len(few)
     rows = [
-        (f"{len(ids):,} documents", batch, all_queried, verdict(all_queried / batch, 5, "x faster")),
+        (
+            f"{len(ids):,} documents",
+            batch,
+            all_queried,
+            verdict(all_queried / batch, 5, "x faster"),
+        ),
         ("one document", singly.seconds / len(few), query, None),
         ("one document, first call", first.seconds / len(few), query, None),
     ]

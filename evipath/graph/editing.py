@@ -62,8 +62,9 @@ def load(
         known = store.settings().get("sources", [])
         if not set(sources).issubset(known):
             change.settings["sources"] = sorted({*known, *sources})
-        _plan_documents(store, corpus.documents, change, loaded)
-        _plan_labels(store, corpus.documents, change, loaded, overwrite_labels)
+        ids = [document.id for document in corpus.documents] if settings else []  # else it is new
+        _plan_documents(store, ids, corpus.documents, change, loaded)
+        _plan_labels(store, ids, corpus.documents, change, loaded, overwrite_labels)
         for id in corpus.corrected:
             if id in change.labellings:
                 change.labellings[id] = change.labellings[id]._replace(loaded=None)
@@ -109,9 +110,9 @@ def require_documents(store: Store, ids: Sequence[str]) -> None:
 
 
 def _plan_documents(
-    store: Store, documents: list[Document], change: Change, loaded: Loaded
+    store: Store, known: list[str], documents: list[Document], change: Change, loaded: Loaded
 ) -> None:
-    stored = store.documents([document.id for document in documents])
+    stored = store.documents(known)
     dropped = []
     for document in documents:
         old = stored.get(document.id)
@@ -140,9 +141,14 @@ def _plan_documents(
 
 
 def _plan_labels(
-    store: Store, documents: list[Document], change: Change, loaded: Loaded, overwrite: bool
+    store: Store,
+    known: list[str],
+    documents: list[Document],
+    change: Change,
+    loaded: Loaded,
+    overwrite: bool,
 ) -> None:
-    stored = store.labellings([document.id for document in documents])
+    stored = store.labellings(known)
     spelling = class_spellings((c for d in documents for c in d.labels), store.class_dsets())
     loaded.notes += [f"read the class {a!r} as {b!r}" for a, b in spelling.items() if a != b]
 

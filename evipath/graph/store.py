@@ -219,9 +219,12 @@ class Store(ABC):
 
 
 def link_changes(
-    store: Store, change: Change, numbers: Mapping[str, int], deleted: np.ndarray
+    store: Store, change: Change, numbers: Mapping[str, int], deleted: np.ndarray, first_new: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The stored links that a change removes, and the ones that it really adds."""
+    """The stored links that a change removes, and the ones that it really adds.
+
+    Nodes numbered from `first_new` on were made by this change, and have no links yet.
+    """
 
     def keys(links: Links) -> np.ndarray:
         ends = np.array([numbers.get(id, -1) for id in links.ids], np.int32)
@@ -230,7 +233,7 @@ def link_changes(
 
     added, unlinked = keys(change.links), keys(change.unlinks)
     sources = distinct(np.concatenate([added >> 32, unlinked >> 32, deleted]))
-    stored = np.sort(pair_keys(*store.edges(Relation.CITES, sources).T))
+    stored = np.sort(pair_keys(*store.edges(Relation.CITES, sources[sources < first_new]).T))
     goes = is_among(stored, unlinked) | is_among(stored >> 32, np.sort(deleted))
     return key_pairs(stored[goes & ~is_among(stored, added)]), key_pairs(
         added[~is_among(added, stored)]

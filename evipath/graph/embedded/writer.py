@@ -44,6 +44,7 @@ class _Writer:
     def __init__(self, store: Store, database: Database):
         self.store = store
         self.database = database
+        self.first_new = database.run("last_number", kind="node")[0][0] + 1
         self.known: dict[Kind, dict[str, int]] = {"node": {}, "term": {}, "path": {}}
         self.maybe_unused: dict[Kind, set[int]] = {"node": set(), "term": set(), "path": set()}
 
@@ -112,7 +113,7 @@ class _Writer:
             return False
         self.number("node", change.links.ids)
         numbers = self.known["node"] | self.store.numbers("node", change.unlinks.ids)
-        removed, new = link_changes(self.store, change, numbers, deleted)
+        removed, new = link_changes(self.store, change, numbers, deleted, self.first_new)
         change_edges(self.database, Relation.CITES, removed, new)
         self.maybe_unused["node"].update(np.concatenate([removed.ravel(), deleted]).tolist())
         return bool(len(removed) or len(new))

@@ -43,6 +43,7 @@ def write_labels(
 ) -> None:
     """A change of labels alone, in one transaction."""
     cypher.run(transaction, "add_classes", names=_classes(labellings))
+    cypher.run(transaction, "clear_labels", numbers=[numbers[id] for id in labellings])
     _put_labels(cypher, labellings, numbers, transaction)
     cypher.run(transaction, "drop_unused_classes")
 
@@ -60,7 +61,6 @@ def _put_labels(
     groups: dict[Labelling, list[int]] = defaultdict(list)
     for id, labelling in labellings.items():
         groups[labelling].append(numbers[id])
-    cypher.run(transaction, "clear_labels", numbers=[numbers[id] for id in labellings])
     cypher.run(transaction, "put_labels", groups=[[*key, of] for key, of in groups.items()])
 
 
@@ -80,15 +80,16 @@ class _Writer:
             self.update(format=FORMAT_VERSION, settings=to_json(settings | change.settings))
         ids = [document.id for document in change.documents]
         names = list(dict.fromkeys([*ids, *change.links.ids, *change.labellings, *change.deleted]))
-        self.nodes = self.store.numbers("node", [*names, *change.unlinks.ids])
+        self.nodes = self.known("node", [*names, *change.unlinks.ids])
         self.stored = np.sort(self.store.document_numbers(self.numbers(list(self.nodes))))
+        first_new = self.state.get("nodes_numbered", 0)
         self.add("node", names, self.nodes)
         documents, deleted = self.numbers(ids), self.numbers(change.deleted)
         replaced = documents[is_among(documents, self.stored)]
         emptied = np.concatenate([replaced, deleted])
         old_terms = self.store.edges(Relation.CONTAINS, emptied)
         old_paths = self.store.edges(Relation.HAS_PATH, emptied)
-        self.removed, added = link_changes(self.store, change, self.nodes, deleted)
+        self.removed, added = link_changes(self.store, change, self.nodes, deleted, first_new)
 
         # The links of a replaced document change together with its text.
         with_text = is_among(added[:, 0], np.sort(replaced))
@@ -116,6 +117,9 @@ class _Writer:
         if not self.is_marked:
             self.update(unfinished=sorted({*self.cut_off, *(self.change.sources or ["edit"])}))
             self.is_marked = True
+
+    def known(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
+        return self.store.numbers(kind, names) if self.state.get(f"{kind}s_numbered") else {}
 
     def numbers(self, ids: Sequence[str]) -> np.ndarray:
         return np.array([self.nodes[id] for id in ids], np.int32)
@@ -163,13 +167,13 @@ class _Writer:
         used = key_pairs(distinct(pair_keys(counts.contains[:, 1], counts.contains[:, 2])))
         for term, path in used.tolist():
             term_paths[term].append(counts.paths[path])
-        terms = self.store.numbers("term", counts.terms)
+        terms = self.known("term", counts.terms)
         for part in _parts([at for at, term in enumerate(counts.terms) if term in terms]):
             self.mark_unfinished()
             numbers = [terms[counts.terms[at]] for at in part]
             self.cypher.write("extend_terms", numbers=numbers, paths=[term_paths[i] for i in part])
         self.add("term", counts.terms, terms, words=counts.words, paths=term_paths)
-        paths = self.store.numbers("path", counts.paths)
+        paths = self.known("path", counts.paths)
         self.add("path", counts.paths, paths)
         if nested := [[path, path.rpartition("/")[0]] for path in counts.paths if "/" in path]:
             self.cypher.write("nest_paths", pairs=nested)
@@ -200,18 +204,23 @@ class _Writer:
         packed_terms = _packed(contains, batch, [all, self.terms, self.paths])
         packed_paths = _packed(has_path, batch, [all, self.paths])
         documents, numbers = self.change.documents[batch], all[batch].tolist()
+        labelled = [each.id for each in documents if each.id in self.change.labellings]
         rows = [
             [number, caption(document), encode_document(document), *packed, parts[at]]
             for at, (number, document, *packed) in enumerate(
                 zip(numbers, documents, packed_terms, packed_paths, strict=True), batch.start
             )
         ]
-        run("clear_documents", numbers=numbers)
+        # A loader that was killed may have had one last batch on its way.
+        if self.cut_off or is_among(all[batch], self.stored).any():
+            run("clear_documents", numbers=numbers)
+            run("clear_labels", numbers=self.numbers(labelled).tolist())
         names = [counts.paths[path] for path in paths.tolist()]
         self.require(
             run("put_documents", documents=rows, terms=self.terms[terms].tolist(), paths=names)
         )
-        self.put_labels([d.id for d in documents if d.id in self.change.labellings], transaction)
+        labellings = {id: self.change.labellings[id] for id in labelled}
+        _put_labels(self.cypher, labellings, self.nodes, transaction)
         own = np.sort(all[batch])
         if removed := self.removed[is_among(self.removed[:, 0], own)].tolist():
             run("remove_links", links=removed)
@@ -219,6 +228,7 @@ class _Writer:
 
     def put_labels(self, ids: Sequence[str], transaction: neo4j.Transaction) -> None:
         labellings = {id: self.change.labellings[id] for id in ids}
+        self.cypher.run(transaction, "clear_labels", numbers=self.numbers(ids).tolist())
         _put_labels(self.cypher, labellings, self.nodes, transaction)
 
     def delete(self, numbers: list[int], transaction: neo4j.Transaction) -> None:
