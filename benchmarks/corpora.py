@@ -9,15 +9,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import evipath
-from evipath.graph.browsing import labelled_documents
 
 
 @dataclass(frozen=True)
 class Recipe:
     options: dict[str, Any] = field(default_factory=dict)
     """Passed to `load`."""
-    classes: tuple[str, ...] = ()
-    """If given, only these classes and their documents are kept."""
+    classes: tuple[str, ...] | None = None
+    """If given, work on these classes and their documents."""
 
 
 CORPORA = {
@@ -25,7 +24,12 @@ CORPORA = {
     "citeseer": Recipe(),
     "pubmed": Recipe(),
     "m10": Recipe(),
+    "webkb": Recipe(),
     "debian": Recipe(),
+    "reuters": Recipe(
+        {"text": ["TITLE", "DATELINE", "BODY"]},
+        ("acq", "corn", "crude", "earn", "grain", "interest", "money-fx", "ship", "trade", "wheat"),
+    ),
 }
 
 
@@ -42,17 +46,4 @@ def loaded(name: str) -> Iterator[evipath.Collection]:
     recipe = CORPORA[name]
     with TemporaryDirectory() as scratch, evipath.open(Path(scratch, name)) as collection:
         collection.load(folder(name), **recipe.options)
-        if recipe.classes:
-            keep_classes(collection, recipe.classes)
         yield collection
-
-
-def keep_classes(collection: evipath.Collection, classes: tuple[str, ...]) -> None:
-    others = []
-    for document in labelled_documents(collection.store):
-        kept = [label for label in document.labels if label in classes]
-        if not kept:
-            others.append(document.id)
-        elif len(kept) < len(document.labels):
-            collection.label(document.id, *kept)
-    collection.delete(*others)

@@ -16,9 +16,19 @@ from evipath.errors import EvipathError, InputError, StoreError
 if TYPE_CHECKING:
     from evipath.collection import Collection, open
     from evipath.engine.rules.settings import Rules
+    from evipath.engine.scanb.settings import Scanb
     from evipath.records import Document
 
-__all__ = ["Collection", "Document", "EvipathError", "InputError", "Rules", "StoreError", "open"]
+__all__ = [
+    "Collection",
+    "Document",
+    "EvipathError",
+    "InputError",
+    "Rules",
+    "Scanb",
+    "StoreError",
+    "open",
+]
 
 # Imported on first use, so that `evipath --help` does not wait for numpy.
 _HOMES = {
@@ -26,6 +36,7 @@ _HOMES = {
     "open": "collection",
     "Document": "records",
     "Rules": "engine.rules.settings",
+    "Scanb": "engine.scanb.settings",
 }
 
 

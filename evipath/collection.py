@@ -27,7 +27,7 @@ from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
 from evipath.results.summaries import Info, LoadReport
 from evipath.sources import Selection, load_sources, write_to_source
-from evipath.workspace import Feed, Workspace
+from evipath.workspace import Feed, Request, Workspace, subset_of
 
 if TYPE_CHECKING:
     import neo4j
@@ -111,12 +111,16 @@ class Collection:
         documents: Target | Iterable[Target] | None = None,
         method: str | Method | None = None,
         *,
+        classes: Iterable[str] | None = None,
         save: bool = False,
+        refit: bool = False,
         feed: Feed = "auto",
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
 
         The default is every unlabelled document. A document's own label plays no part.
+        `classes` keeps to those classes, and learns from the documents that have one.
+        `refit` fits a method's fitted parts now, where they would wait for more changes.
         `save` keeps the predictions and their strongest evidence in the store, in place of those
         documents' earlier ones; with the default, of all earlier ones.
         """
@@ -128,7 +132,7 @@ class Collection:
         new = [self._analysed(target) for target in targets if isinstance(target, Document)]
         if save and new:
             raise InputError("only stored documents' predictions can be saved")
-        job = self.workspace.job(methods.resolve(method), ids, new, feed)
+        job = self.workspace.job(Request.of(method, classes, feed, refit), ids, new)
         is_stored = np.array([isinstance(target, str) for target in targets], bool)
         confidences = np.empty((len(targets), len(job.training.classes)))
         for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
@@ -148,19 +152,22 @@ class Collection:
         """
         return write_to_source(self.store, predictions, graph, database)
 
+    @showing_progress()
     def explain(
         self,
         document: Target,
         method: str | Method | None = None,
         *,
+        classes: Iterable[str] | None = None,
         save: bool = False,
+        refit: bool = False,
         feed: Feed = "auto",
     ) -> Explanation:
         """Classify one document, and give the evidence in its own words."""
         (target,) = _listed([document])
-        chosen = methods.resolve(method)
+        request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
-            job = self.workspace.job(chosen, [target], [], feed)
+            job = self.workspace.job(request, [target], [])
             (explanation,) = stored_explanations(self.workspace, job, [target])
             if save:
                 save_explanations(self.store, [explanation], replace_all=False)
@@ -168,17 +175,22 @@ class Collection:
         if save:
             raise InputError("only stored documents' predictions can be saved")
         analysed = self._analysed(target)
-        job = self.workspace.job(chosen, [], [analysed], feed)
+        job = self.workspace.job(request, [], [analysed])
         assert job.unstored is not None
         return explained(job, job.unstored, target, analysed.words, self.store)
 
     @showing_progress()
     def evaluate(
-        self, method: str | Method | None = None, *, folds: int = 10, few_labels: bool = False
+        self,
+        method: str | Method | None = None,
+        *,
+        classes: Iterable[str] | None = None,
+        folds: int = 10,
+        few_labels: bool = False,
     ) -> Evaluation:
         """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
         chosen = methods.resolve(method)
-        graph, training = self.workspace.snapshot()
+        graph, training = self.workspace.snapshot(subset_of(classes))
         parts = evaluation.splits(graph, training, folds, few_labels)
         held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
         micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
@@ -186,7 +198,7 @@ class Collection:
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
-        return editing.relabel(self.store, {id: classes}, self.workspace.classes())[id]
+        return self.workspace.relabel(id, classes)
 
     def delete(self, *ids: str) -> None:
         """Remove documents and their own links. One that is still cited becomes a stub."""

@@ -13,7 +13,7 @@ import numpy as np
 from evipath import methods
 from evipath.engine import evaluation
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Method, Reach
+from evipath.engine.method import Fitted, Method, Reach
 from evipath.engine.rules.cache import CachePool
 from evipath.engine.rules.induction import SIZE, Found
 from evipath.engine.rules.items import items_held
@@ -185,7 +185,7 @@ class _Watched(Method):
     def reach(self) -> Reach | None:
         return self.rules.reach()
 
-    def fit(self, graph: Graph, training: Training) -> LazyRules:
+    def model(self, graph: Graph, training: Training, fitted: Fitted) -> LazyRules:
         model = cast(LazyRules, self.rules.fit(graph, training))
         self.pools.append(model.caches)
         return model

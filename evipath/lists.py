@@ -79,6 +79,17 @@ class Lists(NamedTuple):
         """The same lists with only the items that the mask keeps."""
         return Lists(starts_of(keep)[self.starts], self.items[keep], self.values[keep])
 
+    def merged(self) -> Lists:
+        """With each run of equal items in a list as one item, their values added."""
+        if not len(self.items):
+            return self
+        first = np.ones(len(self.items) + 1, bool)
+        np.not_equal(self.items[1:], self.items[:-1], out=first[1:-1])
+        first[self.starts] = True
+        at = np.flatnonzero(first[:-1])
+        starts = np.searchsorted(at, self.starts).astype(np.int32)
+        return Lists(starts, self.items[at], np.add.reduceat(self.values, at))
+
     def matrix(self, width: int) -> csr_array:
         from scipy.sparse import csr_array
 

@@ -8,9 +8,14 @@ from typing import Any
 
 from evipath.engine.method import Method
 from evipath.engine.rules.settings import Rules
+from evipath.engine.scanb.settings import Scanb
 from evipath.errors import InputError
 
-METHODS: dict[str, Callable[[], Method]] = {"rules": Rules, "rules-paper": Rules.paper}
+METHODS: dict[str, Callable[[], Method]] = {
+    "rules": Rules,
+    "rules-paper": Rules.paper,
+    "scanb": Scanb,
+}
 DEFAULT = "rules"
 
 _named: dict[str, Method] = {}
@@ -43,6 +48,7 @@ def configured(name: str | None, assignments: Iterable[str]) -> Method:
             changes[setting] = _parsed(text.strip(), getattr(method, setting))
         except (KeyError, ValueError):
             example = getattr(method, setting)
+            example = "title:2,body:0.5" if example == () else example
             raise InputError(f"{setting} takes a value like {example}; got {text!r}") from None
     return replace(method, **changes)
 
@@ -50,6 +56,9 @@ def configured(name: str | None, assignments: Iterable[str]) -> Method:
 def _parsed(text: str, like: object) -> object:
     if isinstance(like, bool):
         return {"true": True, "yes": True, "false": False, "no": False}[text.lower()]
+    if like == ():  # weights, as in title:2,body:0.5
+        pairs = (part.rpartition(":") for part in text.split(","))
+        return tuple((name.strip(), float(weight)) for name, _, weight in pairs)
     if isinstance(like, tuple):
         return tuple(part.strip() for part in text.split(","))
     return type(like)(text)  # type: ignore[call-arg]

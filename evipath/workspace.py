@@ -3,27 +3,54 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
+from evipath import methods
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Method, Model
+from evipath.engine.method import Fitted, Method, Model, Reach, check_choices
 from evipath.errors import InputError
-from evipath.graph.editing import require_documents
+from evipath.fitting import Fits, digests
+from evipath.graph import editing
 from evipath.graph.store import Store, Version
+from evipath.graph.validation import class_spellings
 from evipath.queries import feeds
 from evipath.queries.unstored import Unstored, unstored_queries
 from evipath.text.analyser import Analyser
 
 Feed = Literal["auto", "live", "snapshot"]
+Subset = tuple[str, ...] | None
+"""Some classes to work on, or None for all."""
 
 # "auto" goes live for a few documents, and takes a snapshot once that would have been cheaper.
 LIVE_DOCUMENTS = 50
 LIVE_CALLS = 3
 LARGEST_AUTOMATIC_SNAPSHOT = 3_000_000
 MODELS_KEPT = 4
+
+
+class Request(NamedTuple):
+    """How documents are to be classified."""
+
+    method: Method
+    classes: Subset
+    feed: Feed
+    refit: bool
+
+    @classmethod
+    def of(
+        cls, method: str | Method | None, classes: Iterable[str] | None, feed: Feed, refit: bool
+    ) -> Request:
+        check_choices("feed", feed, get_args(Feed))
+        return cls(methods.resolve(method), subset_of(classes), feed, refit)
+
+
+def subset_of(classes: Iterable[str] | None) -> Subset:
+    if classes is None:
+        return None
+    return tuple(sorted({classes} if isinstance(classes, str) else set(classes))) or None
 
 
 class Job(NamedTuple):
@@ -44,94 +71,146 @@ class Workspace:
         self.store = store
         self._lock = threading.RLock()
         self._version: Version | None = None
-        self._analyser: Analyser | None = None
-        self._graph: Graph | None = None
-        self._labels: Training | None = None
-        self._training: Training | None = None
-        self._models: dict[Method, Model] = {}
-        self._live = feeds.LiveFeed(store)
+        self._fits = Fits(store)
+        self._forget_graph()
 
     def analyser(self) -> Analyser:
         if self._analyser is None:
             self._analyser = Analyser(**self.store.settings()["analyser"])
         return self._analyser
 
-    def classes(self) -> list[str]:
+    def snapshot(self, classes: Subset = None) -> tuple[Graph, Training]:
         with self._lock, self.store.reading():
             self._refresh()
-            return self._read_labels().classes
+            if self._graph is None:
+                self._graph = feeds.snapshot(self.store)
+            if classes not in self._trainings:
+                self._trainings[classes] = feeds.training_for(self._graph, self._labels(classes))
+            return self._graph, self._trainings[classes]
 
-    def snapshot(self) -> tuple[Graph, Training]:
-        with self._lock, self.store.reading():
-            self._refresh()
-            return self._read_snapshot()
+    def relabel(self, id: str, classes: Sequence[str]) -> tuple[str, ...]:
+        """Write a correction, and make it in the labels held here rather than read them again."""
+        with self._lock:
+            with self.store.writing():
+                self._refresh()
+                before, dsets = self._version, self._dsets()
+                labels = editing.relabel(self.store, {id: classes}, list(dsets))[id]
+                number, after = self.store.numbers("node", [id])[id], self.store.version()
+            if before and after.graph == before.graph:
+                dsets = {label: members[members != number] for label, members in dsets.items()}
+                for label in labels:
+                    dsets[label] = np.append(dsets.get(label, []), number).astype(np.int32)
+                self._forget_labels()
+                self._class_dsets = {label: of for label, of in dsets.items() if len(of)}
+                self._version = after
+            return labels
 
-    def job(
-        self, method: Method, ids: Sequence[str], unstored: Sequence[Unstored], feed: Feed
-    ) -> Job:
+    def job(self, request: Request, ids: Sequence[str], unstored: Sequence[Unstored]) -> Job:
+        method, classes = request.method, request.classes
         with self._lock:
             with self.store.reading():
                 self._refresh()
-                if not self._read_labels().total:
+                labels = self._labels(classes)
+                if not labels.total:
                     raise InputError(
                         f"{self.store.name} has no labelled documents to learn from; "
                         "load a label column, or use `label`"
                     )
-                reach = method.reach()
-                if feed not in ("auto", "live", "snapshot"):
-                    raise InputError(f"feed must be auto, live or snapshot; got {feed!r}")
-                if feed == "live" and reach is None:
-                    raise InputError(f"{method.name} needs the snapshot with these settings")
-                live = feed == "live" or feed == "auto" and self._is_small(len(ids) + len(unstored))
-                if reach and live:
-                    require_documents(self.store, ids)
+                if reach := self._live_reach(request, len(ids) + len(unstored)):
+                    editing.require_documents(self.store, ids)
                     graph = self._live.fetch(ids, unstored, reach)
-                    training = feeds.training_for(graph, self._read_labels())
+                    training = feeds.training_for(graph, labels)
                 else:
-                    graph, training = self._read_snapshot()
+                    graph, training = self._held_snapshot(classes)
             rows = np.array([graph.row(id) for id in ids], np.int32)
             if len(rows) and (rows.min() < 0 or not graph.is_document[rows].all()):
-                require_documents(self.store, ids)
-            model = self._model(method) if graph is self._graph else method.fit(graph, training)
-        return Job(
-            method,
-            graph,
-            training,
-            model,
-            graph.queries(rows) if ids else None,
-            unstored_queries(graph, unstored) if unstored else None,
-        )
+                editing.require_documents(self.store, ids)
+            key = method, classes
+            model = None if reach or request.refit else self._models.get(key)
+            if model is None:
+                model = method.model(graph, training, self._fitted(request, labels))
+                if graph is self._graph:
+                    self._models = dict([*self._models.items(), (key, model)][-MODELS_KEPT:])
+        stored = graph.queries(rows) if ids else None
+        new = unstored_queries(graph, unstored) if unstored else None
+        return Job(method, graph, training, model, stored, new)
 
-    def _is_small(self, documents: int) -> bool:
-        if self._read_labels().labels.length > LARGEST_AUTOMATIC_SNAPSHOT:
-            return True
-        return not self._graph and documents <= LIVE_DOCUMENTS and self._live.calls < LIVE_CALLS
+    def _held_snapshot(self, classes: Subset) -> tuple[Graph, Training]:
+        if self._graph and classes in self._trainings:
+            return self._graph, self._trainings[classes]
+        return self.snapshot(classes)
+
+    def _live_reach(self, request: Request, documents: int) -> Reach | None:
+        """What to fetch live, or None for the snapshot."""
+        reach = request.method.reach()
+        if request.feed == "live" and reach is None:
+            raise InputError(f"{request.method.name} needs the snapshot with these settings")
+        if request.feed != "auto":
+            return reach if request.feed == "live" else None
+        few = not self._graph and documents <= LIVE_DOCUMENTS and self._live.calls < LIVE_CALLS
+        huge = self._labels(request.classes).labels.length > LARGEST_AUTOMATIC_SNAPSHOT
+        return reach if few or huge else None
+
+    def _fitted(self, request: Request, labels: Training) -> Fitted:
+        if not request.method.learns:
+            return {}
+        if len(self._digests) < labels.labels.length:
+            self._digests = np.append(
+                self._digests, np.full(labels.labels.length - len(self._digests), -1)
+            )
+        if len(unknown := labels.rows[self._digests[labels.rows] < 0]):
+            ids = self._ids(unknown)
+            self._digests[list(ids)] = digests(ids.values())
+        if (request.method, request.classes) not in self._current_fits or request.refit:
+            self._current_fits[request.method, request.classes] = self._fits.fitted(
+                request.method,
+                request.classes,
+                labels,
+                self._digests[: labels.labels.length].astype(np.uint32),
+                lambda: self._held_snapshot(request.classes),
+                request.refit,
+            )
+        return self._current_fits[request.method, request.classes]
+
+    def _ids(self, numbers: np.ndarray) -> dict[int, str]:
+        if self._graph and len(numbers) > LIVE_DOCUMENTS:
+            named = zip(self._graph.node_numbers.tolist(), self._graph.ids, strict=False)
+            return {number: id for number, id in named if number < len(self._digests)}
+        return self.store.names("node", numbers)
+
+    def _dsets(self) -> dict[str, np.ndarray]:
+        if self._class_dsets is None:
+            self._class_dsets = self.store.class_dsets()
+        return self._class_dsets
+
+    def _labels(self, classes: Subset) -> Training:
+        if classes not in self._by_number:
+            dsets = self._dsets()
+            spelt = class_spellings(classes or (), dsets).values()
+            if missing := [label for label in spelt if label not in dsets]:
+                raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
+            chosen = {label: dsets[label] for label in spelt} if classes else dsets
+            self._by_number[classes] = feeds.labels_by_number(chosen)
+        return self._by_number[classes]
 
     def _refresh(self) -> None:
         version = self.store.version()
-        if version == self._version:
-            return
         if self._version is None or version.graph != self._version.graph:
-            self._graph, self._analyser, self._live = None, None, feeds.LiveFeed(self.store)
-        self._labels = self._training = None
-        self._models.clear()
+            self._forget_graph()
+        elif version != self._version:
+            self._forget_labels()
         self._version = version
 
-    def _read_labels(self) -> Training:
-        if self._labels is None:
-            self._labels = feeds.labels_by_number(self.store.class_dsets())
-        return self._labels
+    def _forget_graph(self) -> None:
+        self._analyser: Analyser | None = None
+        self._graph: Graph | None = None
+        self._live = feeds.LiveFeed(self.store)
+        self._digests = np.empty(0, np.int64)  # of each node's id, by its number; -1 if unknown
+        self._forget_labels()
 
-    def _read_snapshot(self) -> tuple[Graph, Training]:
-        if self._graph is None:
-            self._graph = feeds.snapshot(self.store)
-        if self._training is None:
-            self._training = feeds.training_for(self._graph, self._read_labels())
-        return self._graph, self._training
-
-    def _model(self, method: Method) -> Model:
-        if method not in self._models:
-            if len(self._models) == MODELS_KEPT:
-                del self._models[next(iter(self._models))]
-            self._models[method] = method.fit(*self._read_snapshot())
-        return self._models[method]
+    def _forget_labels(self) -> None:
+        self._class_dsets: dict[str, np.ndarray] | None = None
+        self._by_number: dict[Subset, Training] = {}
+        self._trainings: dict[Subset, Training] = {}
+        self._current_fits: dict[tuple[Method, Subset], Fitted] = {}
+        self._models: dict[tuple[Method, Subset], Model] = {}

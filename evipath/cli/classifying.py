@@ -9,11 +9,14 @@ from typer import Argument, Option
 from evipath.cli.browsing import BrowserUrl, open_on_a_desktop
 from evipath.cli.options import (
     AsJson,
+    Classes,
     CollectionName,
     FeedName,
     MethodName,
+    Refit,
     Settings,
     Store,
+    listed,
     method_of,
     opened,
     show,
@@ -38,6 +41,8 @@ def classify(
         Option(metavar="URL", help="Set the labels on the Neo4j nodes loaded with --node-label."),
     ] = None,
     settings: Settings = None,
+    classes: Classes = None,
+    refit: Refit = False,
     feed: FeedName = "auto",
     name: CollectionName = None,
 ) -> None:
@@ -49,7 +54,9 @@ def classify(
             collection.outputs.check(output)
         chosen = method_of(method, settings)
         asked = collection.ids() if every else ids or None
-        predictions = collection.classify(asked, chosen, save=save, feed=cast(Any, feed))
+        predictions = collection.classify(
+            asked, chosen, save=save, classes=listed(classes), refit=refit, feed=cast(Any, feed)
+        )
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
         if write_back is not None:
@@ -69,6 +76,8 @@ def explain(
     id: Annotated[str, Argument(metavar="ID")],
     method: MethodName = None,
     settings: Settings = None,
+    classes: Classes = None,
+    refit: Refit = False,
     feed: FeedName = "auto",
     in_browser: Annotated[
         bool, Option("--browser", help="Save the evidence, and link to it in Neo4j Browser.")
@@ -83,7 +92,9 @@ def explain(
     with opened(store, name) as collection:
         browser = Browser(collection, browser_url) if in_browser else None
         chosen = method_of(method, settings)
-        explanation = collection.explain(id, chosen, save=in_browser, feed=cast(Any, feed))
+        explanation = collection.explain(
+            id, chosen, save=in_browser, classes=listed(classes), refit=refit, feed=cast(Any, feed)
+        )
     if browser is None:
         show(explanation, as_json)
     elif as_json:
@@ -98,6 +109,7 @@ def evaluate(
     store: Store,
     method: MethodName = None,
     settings: Settings = None,
+    classes: Classes = None,
     folds: Annotated[int, Option(metavar="N", help="A document's fold is crc32(id) mod N.")] = 10,
     few_labels: Annotated[
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
@@ -108,7 +120,12 @@ def evaluate(
     """Cross-validate a method on the labelled documents."""
     with opened(store, name) as collection:
         chosen = method_of(method, settings)
-        show(collection.evaluate(chosen, folds=folds, few_labels=few_labels), as_json)
+        show(
+            collection.evaluate(
+                chosen, classes=listed(classes), folds=folds, few_labels=few_labels
+            ),
+            as_json,
+        )
 
 
 COMMANDS = (classify, explain, evaluate)

@@ -21,12 +21,17 @@ CollectionName = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MethodName = Annotated[
-    str | None, Option("--method", "-m", metavar="M", help="rules (default) or rules-paper.")
+    str | None, Option("--method", "-m", metavar="M", help="rules (default), rules-paper or scanb.")
 ]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Change a setting of the method; may be repeated."),
 ]
+Classes = Annotated[
+    str | None,
+    Option(metavar="A,B,...", help="Keep to these classes and the documents that have one."),
+]
+Refit = Annotated[bool, Option("--refit", help="Fit the fitted parts again now.")]
 FeedName = Annotated[
     str, Option("--feed", help="live (neighbourhood queries), snapshot (one bulk read) or auto.")
 ]

@@ -60,8 +60,7 @@ def cross_validate(
         confidences.append(part)
         advance("Cross-validating", len(confidences), len(parts))
     rows = np.concatenate([split.test for split in parts])
-    truth = training.labels.take(rows).matrix(len(training.classes)).astype(bool).toarray()
-    return HeldOut(rows, np.concatenate(confidences), truth)
+    return HeldOut(rows, np.concatenate(confidences), training.truth(rows))
 
 
 def f1_scores(held_out: HeldOut, classes: Sequence[str]) -> tuple[float, float, dict[str, dict]]:

@@ -42,6 +42,8 @@ class Graph:
     """The same paths, with the words in each."""
     cites: Lists
     vocabulary_sizes: np.ndarray
+    vocabulary: int
+    """How many distinct terms each path has, and the whole collection."""
     node_numbers: np.ndarray
     term_numbers: np.ndarray
     path_numbers: np.ndarray
@@ -56,6 +58,25 @@ class Graph:
     @cached_property
     def cited_by(self) -> Lists:
         return self.cites.transposed(self.size)
+
+    @property
+    def by_feature(self) -> Lists:
+        """Each feature's dset, with its counts."""
+        return self.derived("by feature", lambda: self.features.transposed(len(self.feature_terms)))
+
+    @property
+    def by_term(self) -> Lists:
+        """Each term's dset, with its counts over all paths."""
+        if len(self.feature_terms) == len(self.terms) and len(self.paths) == 1:
+            return self.by_feature
+        return self.derived(
+            "by term", lambda: self.term_counts(self.features).transposed(len(self.terms))
+        )
+
+    def term_counts(self, features: Lists) -> Lists:
+        """Lists of features as lists of terms."""
+        terms = features._replace(items=self.feature_terms[features.items])
+        return terms.merged()
 
     @cached_property
     def feature_keys(self) -> np.ndarray:
@@ -119,17 +140,33 @@ class Training:
     labels: Lists
     sizes: np.ndarray
     total: int
+    several: bool
+    """Whether any document has more than one label."""
     identity: Identity = field(default_factory=Identity)
 
     @classmethod
     def of(cls, classes: list[str], labels: Lists) -> Training:
         sizes = np.bincount(labels.items, minlength=len(classes))
-        return cls(classes, labels, sizes, int(np.count_nonzero(labels.sizes())))
+        counts = labels.sizes()
+        return cls(
+            classes, labels, sizes, int(np.count_nonzero(counts)), bool(counts.max(initial=0) > 1)
+        )
 
     @cached_property
     def rows(self) -> np.ndarray:
         """The labelled rows."""
         return np.flatnonzero(self.labels.sizes())
+
+    def truth(self, rows: np.ndarray) -> np.ndarray:
+        """Which classes each row has. Row -1 has none."""
+        truth = np.zeros((len(rows), len(self.classes)), bool)
+        if len(rows) == 1:  # the common single document, in a tenth of the time
+            truth[0, self.labels.row(rows[0])] = True
+            return truth
+        known = np.flatnonzero(rows >= 0)
+        labels = self.labels.take(rows[known])
+        truth[np.repeat(known, labels.sizes()), labels.items] = True
+        return truth
 
     def only(self, rows: np.ndarray) -> Training:
         """The labels of these rows alone."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -12,6 +12,13 @@ import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.errors import InputError
+from evipath.parallel import map_threads
+from evipath.progress import advance
+
+BATCH = 2_000
+BATCH_CELLS = 200_000
+
+Fitted = dict[str, np.ndarray]
 
 
 class Step(NamedTuple):
@@ -82,8 +89,48 @@ class Method(ABC):
     def reach(self) -> Reach | None:
         """None where the method needs the snapshot."""
 
+    @property
+    def learns(self) -> bool:
+        """Whether a part is fitted, and so is kept from one classification to the next."""
+        return False
+
+    def learn(self, graph: Graph, training: Training) -> Fitted:
+        """The fitted part, from a snapshot. It refers to things by name, so it outlives changes."""
+        return {}
+
+    def still_fits(self, graph: Graph, fitted: Fitted) -> bool:
+        """Whether a snapshot is enough like the one that was learned from, labels apart."""
+        return True
+
     @abstractmethod
-    def fit(self, graph: Graph, training: Training) -> Model: ...
+    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model: ...
+
+    def fit(self, graph: Graph, training: Training) -> Model:
+        return self.model(graph, training, self.learn(graph, training) if self.learns else {})
+
+
+def in_batches(work: Callable[[Queries], np.ndarray], queries: Queries, classes: int) -> np.ndarray:
+    """A row for each document, in bounded memory and on every core."""
+    count = len(queries.rows)
+    size = min(BATCH, max(1, BATCH_CELLS // classes))
+    if count <= size:
+        return work(queries)
+    result = np.empty((count, classes))
+    starts = range(0, count, size)
+    parts = map_threads(lambda at: work(queries.take(np.arange(at, min(at + size, count)))), starts)
+    for start, part in zip(starts, parts, strict=True):
+        result[start : start + size] = part
+        advance("Classifying", start + len(part), count)
+    return result
+
+
+def packed_names(names: Iterable[str]) -> np.ndarray:
+    """Names as an array of bytes, for a fitted part."""
+    return np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8)
+
+
+def unpacked_names(packed: np.ndarray) -> list[str]:
+    return packed.tobytes().decode().split("\0")[:-1]
 
 
 def check_range(method: Method, name: str, low: float, high: float) -> None:

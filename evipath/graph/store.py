@@ -129,8 +129,11 @@ class Store(ABC):
         """Group reads. Raises StoreError where there is no collection."""
 
     @abstractmethod
-    def writing(self, create: bool = False) -> AbstractContextManager[None]:
-        """Group the reads that decide a write with that write."""
+    def writing(self, create: bool = False, wait: bool = True) -> AbstractContextManager[None]:
+        """Group the reads that decide a write with that write.
+
+        Without `wait`, another writer at work is a StoreError within seconds.
+        """
 
     @abstractmethod
     def version(self) -> Version: ...
@@ -140,6 +143,9 @@ class Store(ABC):
 
     @abstractmethod
     def totals(self) -> Totals: ...
+
+    @abstractmethod
+    def count(self, kind: Kind) -> int: ...
 
     @abstractmethod
     def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:

@@ -23,6 +23,7 @@ class Tables(NamedTuple):
     contains: np.ndarray
     has_path: np.ndarray
     cites: np.ndarray
+    vocabulary: int | None = None
 
 
 def assemble(tables: Tables) -> Graph:
@@ -63,6 +64,7 @@ def assemble(tables: Tables) -> Graph:
         lengths=Lists.from_pairs(holders, held, size, has_path[:, 3]),
         cites=Lists.from_pairs(row[cites[:, 0]], row[cites[:, 1]], size),
         vocabulary_sizes=np.array(sizes, np.int64),
+        vocabulary=len(terms) if tables.vocabulary is None else tables.vocabulary,
         node_numbers=node_numbers,
         term_numbers=term_numbers,
         path_numbers=path_numbers,

@@ -45,6 +45,10 @@ class LiveFeed:
     def _vocabulary_sizes(self) -> dict[int, int]:
         return self.store.vocabulary_sizes()
 
+    @cached_property
+    def _vocabulary(self) -> int:
+        return self.store.count("term")
+
     def fetch(self, ids: Sequence[str], unstored: Sequence[Unstored], reach: Reach) -> Graph:
         """These documents' evidence, the ends of their k-hop links, and the dsets of all that."""
         store = self.store
@@ -65,6 +69,7 @@ class LiveFeed:
                 store.edges(Relation.CONTAINS, terms, "in"),
                 self._path_dsets if reach.path_dsets else store.edges(Relation.HAS_PATH, stored),
                 cites,
+                self._vocabulary if reach.vocabulary else None,
             )
         )
 
@@ -98,7 +103,9 @@ def training_for(graph: Graph, labels: Training) -> Training:
     """The labels of `labels_by_number`, in the rows of a graph."""
     rows = np.minimum(graph.node_numbers, labels.labels.length - 1)
     taken = labels.labels.take(rows)
-    return Training(labels.classes, taken, labels.sizes, labels.total, labels.identity)
+    return Training(
+        labels.classes, taken, labels.sizes, labels.total, labels.several, labels.identity
+    )
 
 
 def _numbers(found: Mapping[str, int]) -> np.ndarray:

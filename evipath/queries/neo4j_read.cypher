@@ -5,11 +5,9 @@
 OPTIONAL MATCH (c:EvipathCollection {collection: $collection})
 RETURN properties(c)
 
-// name: totals
-RETURN
-  COUNT { (n:EvipathNode {collection: $collection}) WHERE n.number >= 0 },
-  COUNT { (t:EvipathTerm {collection: $collection}) WHERE t.number >= 0 },
-  COUNT { (p:EvipathPath {collection: $collection}) WHERE p.number >= 0 }
+// name: count
+MATCH (n:{Kind} {collection: $collection}) WHERE n.number >= 0
+RETURN count(*)
 
 // name: numbers
 UNWIND $names AS name

@@ -11,6 +11,8 @@ from evipath.results.tables import Row, as_frame, as_text, printable
 if TYPE_CHECKING:
     import pandas as pd
 
+PATHS_SHOWN = 10
+
 _FALLBACKS = {
     "projection": "No rule is strong: this is the commonest class among documents like it.",
     "majority": "It shares no evidence with a labelled document: this is the largest class.",
@@ -91,7 +93,21 @@ class Explanation:
         if self.evidence:
             rows = [(each.contribution, each.label, _counted(each)) for each in self.evidence]
             lines += ["", as_text(("weight", "for", "evidence"), rows)]
+        if "margin" in self.summary:
+            lines.append(self._account())
+        if paths := self.summary.get("paths"):
+            rows = [(of["contribution"], of["share"], path) for path, of in paths.items()]
+            rows.sort(key=lambda row: -abs(row[0]))
+            lines += ["", as_text(("weight", "share of score", "path"), rows[:PATHS_SHOWN])]
         return "\n".join(lines)
+
+    def _account(self) -> str:
+        summary = self.summary
+        return printable(
+            f"With {summary['remainder']:+.3f} from evidence not listed and a baseline of "
+            f"{summary['baseline']:+.3f}, that makes log-odds of {summary['margin']:+.3f} "
+            f"against {summary['runner_up'] or 'not having the class'}."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         names = ("id", "title", "label", "confidence", "confidences", "method")

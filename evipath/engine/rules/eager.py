@@ -22,7 +22,7 @@ from evipath.engine.rules.induction import (
 )
 from evipath.engine.rules.items import ITEM, Held, allowed_items
 from evipath.engine.rules.lazy import Evidence, LazyRules, Outcome, project
-from evipath.engine.rules.voting import to_confidences, vote
+from evipath.engine.rules.voting import count_against, to_confidences, vote
 from evipath.lists import distinct
 
 MOST_RULES = 1_000_000
@@ -93,5 +93,6 @@ def _vote_matches(
     scores = np.zeros(len(evidence.sizes))
     confidences = np.zeros((1, len(scores)))
     vote(found, kept, limits, scores)
+    count_against(found, kept, scores, int(np.int64(0)), evidence.several, confidences[0])
     to_confidences(scores, evidence.sizes, evidence.total, confidences[0])
     return Outcome(confidences, scores, kept, 0)

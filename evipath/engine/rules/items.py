@@ -9,7 +9,7 @@ import numpy as np
 from evipath.engine.compiling import helper, inlined, kernel
 from evipath.engine.graph import Graph, Queries
 from evipath.engine.rules.settings import Rules
-from evipath.lists import Lists, pair_keys, run_starts, starts_of
+from evipath.lists import Lists, pair_keys, starts_of
 
 # The kinds of item. A document holds OUT x if it cites x, IN x if x cites it, and NEAR x if it is
 # x or is linked to x. OWN is its NEAR item for itself, which an unstored document has too.
@@ -35,11 +35,6 @@ def dsets_of(graph: Graph) -> Dsets:
 
 
 def _build_dsets(graph: Graph) -> Dsets:
-    by_feature = graph.features.transposed(len(graph.feature_terms))
-    terms = graph.feature_terms[graph.features.items]
-    once = np.zeros(len(terms), bool)
-    once[run_starts(pair_keys(graph.features.owners(), terms))] = True
-    by_term = graph.features._replace(items=terms).where(once).transposed(len(graph.terms))
     everyone = np.arange(graph.size, dtype=np.int32)
     sources, targets = graph.cites.owners(), graph.cites.items
     near = Lists.from_pairs(
@@ -48,7 +43,7 @@ def _build_dsets(graph: Graph) -> Dsets:
         graph.size,
     )
     by_path = graph.elements.transposed(len(graph.paths))
-    kinds = [by_term, by_feature, by_path, graph.cited_by, graph.cites, near]
+    kinds = [graph.by_term, graph.by_feature, by_path, graph.cited_by, graph.cites, near]
     features = pair_keys(
         graph.path_numbers[graph.feature_paths], graph.term_numbers[graph.feature_terms]
     )

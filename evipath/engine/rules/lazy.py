@@ -8,19 +8,15 @@ import numpy as np
 
 from evipath.engine.compiling import inlined, kernel
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Model, Reasoning
+from evipath.engine.method import Model, Reasoning, in_batches
 from evipath.engine.rules.cache import Cache, pool_for
 from evipath.engine.rules.clues import rule_clues
 from evipath.engine.rules.counting import Projection
 from evipath.engine.rules.induction import Found, Limits, Scratch, induce
 from evipath.engine.rules.items import HOP, ITEM, Dsets, Held, dsets_of, items_held
 from evipath.engine.rules.settings import Rules
-from evipath.engine.rules.voting import count_projection, to_confidences, vote
+from evipath.engine.rules.voting import count_against, count_projection, to_confidences, vote
 from evipath.lists import Lists
-from evipath.parallel import map_threads
-from evipath.progress import advance
-
-BATCH = 2_000
 
 
 class Evidence(NamedTuple):
@@ -30,6 +26,7 @@ class Evidence(NamedTuple):
     labels: Lists
     sizes: np.ndarray
     total: int
+    several: bool
 
 
 class Outcome(NamedTuple):
@@ -49,22 +46,16 @@ class LazyRules(Model):
         self.limits = Limits.of(rules)
         self.caches = pool_for(training, rules.cache_size)
         sizes = training.sizes.astype(np.int64)
-        self.evidence = Evidence(dsets_of(graph), training.labels, sizes, training.total)
+        self.evidence = Evidence(
+            dsets_of(graph), training.labels, sizes, training.total, training.several
+        )
 
     def confidences(self, queries: Queries) -> np.ndarray:
-        count = len(queries.rows)
-
-        def classify(start: int) -> np.ndarray:
-            positions = np.arange(start, min(start + BATCH, count))
-            batch = queries if count <= BATCH else queries.take(positions)
+        def classify(batch: Queries) -> np.ndarray:
             held = items_held(self.graph, batch, self.rules)
             return self.run(batch, held, Found.room(self.rules.k, self.limits)).confidences
 
-        result = np.empty((count, len(self.training.classes)))
-        for batch, part in enumerate(map_threads(classify, range(0, count, BATCH))):
-            result[batch * BATCH : batch * BATCH + len(part)] = part
-            advance("Inducing rules", batch * BATCH + len(part), count)
-        return result
+        return in_batches(classify, queries, len(self.training.classes))
 
     def reason(self, query: Queries) -> Reasoning:
         held = items_held(self.graph, query, self.rules)
@@ -137,5 +128,6 @@ def _classify(
         scores[:] = 0
         vote(found, kept, limits, scores)
         projected = 0 if kept else count_projection(view, items[:count], seen, at + 1, scores)
+        count_against(found, kept, scores, projected, evidence.several, confidences[at])
         to_confidences(scores, sizes, view.total, confidences[at])
     return Outcome(confidences, scores, kept, projected)

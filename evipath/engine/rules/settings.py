@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Method, Model, Reach, check_choices, check_range
+from evipath.engine.method import Fitted, Method, Model, Reach, check_choices, check_range
 
 CRITERIA = ("confidence", "weighted_confidence", "two_way_confidence", "jaccard")
 EVIDENCE = ("text", "structure", "in", "out", "near")
@@ -79,7 +79,7 @@ class Rules(Method):
     def reach(self) -> Reach | None:
         return None if self.eager else Reach(self.degree, self.hub, "structure" in self.evidence)
 
-    def fit(self, graph: Graph, training: Training) -> Model:
+    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
         from evipath.engine.rules.eager import EagerRules
         from evipath.engine.rules.lazy import LazyRules
 

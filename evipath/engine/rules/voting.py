@@ -6,7 +6,7 @@ import numpy as np
 
 from evipath.engine.compiling import helper
 from evipath.engine.rules.counting import Projection, dset
-from evipath.engine.rules.induction import COUNT, LABEL, MERIT, Found, Limits
+from evipath.engine.rules.induction import COUNT, LABEL, MERIT, ORDER, Found, Limits
 
 # The fallback passes over items with more holders than this, so that a hub costs no more.
 PROJECTION_ROWS = 20_000
@@ -56,10 +56,37 @@ def count_projection(
 
 
 @helper
-def to_confidences(scores: np.ndarray, sizes: np.ndarray, total: int, out: np.ndarray) -> None:
-    """Shares of the scores. Half a vote is spread as the classes are, so the larger wins a tie."""
+def count_against(
+    found: Found, kept: int, scores: np.ndarray, projected: int, several: bool, out: np.ndarray
+) -> None:
+    """The votes against each class: those for the others.
+
+    With several labels a document, an eset that speaks for a class is never against it, and one
+    that does not counts once, with its highest vote.
+    """
     votes = 0.0
     for score in scores:
         votes += score
     for label in range(len(scores)):
-        out[label] = (scores[label] + 0.5 * sizes[label] / (total + 1)) / (votes + 0.5)
+        out[label] = (projected if several else votes) - scores[label]
+    if not several or not kept:
+        return
+    votes = 0.0
+    out[:] = 0
+    for rule in range(kept):
+        highest, siblings = 0.0, 0
+        for other in range(kept):
+            if found.rules[other, ORDER] == found.rules[rule, ORDER]:
+                highest, siblings = max(highest, found.measures[other, MERIT]), siblings + 1
+        votes += highest / siblings
+        out[found.rules[rule, LABEL]] -= highest
+    for label in range(len(scores)):
+        out[label] = max(0.0, out[label] + votes)
+
+
+@helper
+def to_confidences(scores: np.ndarray, sizes: np.ndarray, total: int, against: np.ndarray) -> None:
+    """Turn `against` into shares. Half a vote is spread as the classes are, which settles ties."""
+    for label in range(len(scores)):
+        prior = 0.5 * sizes[label] / (total + 1)
+        against[label] = (scores[label] + prior) / (scores[label] + against[label] + 0.5)

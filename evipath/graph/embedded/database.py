@@ -47,7 +47,9 @@ class Database:
         self._connect().executemany(self._queries[name], rows)
 
     @contextmanager
-    def transaction(self, write: bool = False, create: bool = False) -> Iterator[None]:
+    def transaction(
+        self, write: bool = False, create: bool = False, wait: bool = True
+    ) -> Iterator[None]:
         """All or nothing. One that is opened inside another joins it."""
         with self._lock:
             if self._connection and self._connection.in_transaction:
@@ -56,7 +58,7 @@ class Database:
             try:
                 connection = self._connect(create)
                 try:
-                    self._begin(connection, write, create)
+                    self._begin(connection, write, create, wait)
                     yield
                     connection.commit()
                 except BaseException:
@@ -73,13 +75,13 @@ class Database:
                 self._connection.close()
                 self._connection = None
 
-    def _begin(self, connection: sqlite3.Connection, write: bool, create: bool) -> None:
+    def _begin(self, connection: sqlite3.Connection, write: bool, create: bool, wait: bool) -> None:
         if not write:
             connection.execute("BEGIN")
             return
         if create:
             _when_free(connection, "PRAGMA journal_mode = WAL")  # readers go on beside a writer
-        _when_free(connection, "BEGIN IMMEDIATE")
+        _when_free(connection, "BEGIN IMMEDIATE", wait)
         if create and self._is_blank(connection):
             for statement in self._queries["schema"].split(";"):
                 connection.execute(statement)
@@ -140,9 +142,9 @@ class Database:
         return StoreError(f"{self.name}: {error}")
 
 
-def _when_free(connection: sqlite3.Connection, statement: str) -> list[Any]:
+def _when_free(connection: sqlite3.Connection, statement: str, wait: bool = True) -> list[Any]:
     """Wait for other writers a second at a time: inside SQLite's own wait, Ctrl-C is not heard."""
-    deadline = time.monotonic() + WAIT_SECONDS
+    deadline = time.monotonic() + WAIT_SECONDS * wait
     while True:
         try:
             return connection.execute(statement).fetchall()

@@ -44,8 +44,8 @@ class EmbeddedStore(Store):
     def reading(self) -> AbstractContextManager[None]:
         return self._database.transaction()
 
-    def writing(self, create: bool = False) -> AbstractContextManager[None]:
-        return self._database.transaction(write=True, create=create)
+    def writing(self, create: bool = False, wait: bool = True) -> AbstractContextManager[None]:
+        return self._database.transaction(write=True, create=create, wait=wait)
 
     def version(self) -> Version:
         return Version(*self._database.run("version")[0])
@@ -57,10 +57,11 @@ class EmbeddedStore(Store):
         with self.reading():
             documents = self.document_numbers()
             links = self.edges(Relation.CITES)
-            nodes, terms, paths = (
-                self._database.run("count", kind=kind)[0][0] for kind in ("node", "term", "path")
-            )
+            nodes, terms, paths = self.count("node"), self.count("term"), self.count("path")
         return Totals.of(documents, links, nodes, terms, paths)
+
+    def count(self, kind: Kind) -> int:
+        return self._database.run("count", kind=kind)[0][0]
 
     def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
         return dict(self._select("numbers", names, kind))

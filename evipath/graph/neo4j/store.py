@@ -50,7 +50,7 @@ class Neo4jStore(Store):
             yield
 
     @contextmanager
-    def writing(self, create: bool = False) -> Iterator[None]:
+    def writing(self, create: bool = False, wait: bool = True) -> Iterator[None]:
         """Writers take turns. The server frees the lock of one that dies."""
         if getattr(self._thread, "locked", False):
             yield
@@ -58,7 +58,7 @@ class Neo4jStore(Store):
         self.state(required=not create)
         self.cypher.prepare(create)
         with self.server.session(write=True) as session, self._inside():
-            lock = session.begin_transaction(timeout=0)
+            lock = session.begin_transaction(timeout=0 if wait else 2)
             try:
                 self.cypher.run(lock, "lock")
                 self._thread.locked = True
@@ -88,9 +88,12 @@ class Neo4jStore(Store):
 
     def totals(self) -> Totals:
         unfinished = bool(self.state().get("unfinished"))
-        nodes, terms, paths = self.cypher.read("totals")[0]
+        nodes, terms, paths = self.count("node"), self.count("term"), self.count("path")
         documents, links = self.document_numbers(), self.edges(Relation.CITES)
         return Totals.of(documents, links, nodes, terms, paths, unfinished)
+
+    def count(self, kind: Kind) -> int:
+        return self.cypher.read("count", KINDS[kind])[0][0]
 
     def numbers(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
         rows = (self.cypher.read("numbers", KINDS[kind], names=part)[0] for part in _parts(names))

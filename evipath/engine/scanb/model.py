@@ -1,0 +1,134 @@
+"""SCANB: a class's score is its prior plus weighted log-likelihoods (equations 6, 9 and 10)."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.method import Item, Reasoning
+from evipath.engine.multinomial import Entries, Multinomial
+from evipath.engine.scanb.factors import Factors, Words
+from evipath.engine.scanb.settings import Scanb
+from evipath.engine.stacking import Weights
+from evipath.engine.summing import Contrast, SummingModel, log_priors
+from evipath.errors import InputError
+
+
+class Part(NamedTuple):
+    """One factor's entries, and the channel that each of its groups adds to."""
+
+    factor: Multinomial
+    entries: Entries
+    channels: np.ndarray
+    is_structure: bool = False
+
+
+class ScanbModel(SummingModel):
+    weights: Weights
+
+    def __init__(self, scanb: Scanb, graph: Graph, training: Training):
+        super().__init__(graph, training)
+        self.scanb = scanb
+        self.factors = Factors(graph, training, scanb.smoothing)
+
+    @abstractmethod
+    def parts(self, queries: Queries) -> list[Part]: ...
+
+    def likelihoods(self, part: Part, entries: Entries) -> np.ndarray:
+        """By document, channel and class."""
+        return part.factor.scores(entries, part.channels, len(self.weights.channels))
+
+    def evidence(self, queries: Queries) -> np.ndarray:
+        first, *rest = (self.likelihoods(part, part.entries) for part in self.parts(queries))
+        return sum(rest, first)
+
+    def baselines(self, queries: Queries) -> np.ndarray:
+        return log_priors(self.training, queries.rows) + self.weights.bias
+
+    def scores(self, queries: Queries) -> np.ndarray:
+        return self.baselines(queries) + self.weights.apply(self.evidence(queries))
+
+    def reason(self, query: Queries) -> Reasoning:
+        """Each word's and each element's share, of the winner's score and of its lead."""
+        graph, features = self.graph, query.features.items
+        shares = [np.zeros((len(each.items), len(self.weights.bias))) for each in query[1:3]]
+        for part in self.parts(query):
+            shares[part.is_structure] += self.weights.apply(
+                self.likelihoods(part, part.entries.singly())
+            )
+        baseline, all_shares = self.baselines(query)[0], np.concatenate(shares)
+        scores = self.scores(query)[0]
+        contrast = Contrast.of(scores, self.training)
+        paths = np.concatenate([graph.feature_paths[features], query.elements.items])
+        leads, own = contrast.lead(all_shares), all_shares[:, contrast.label]
+
+        def item(at: int) -> Item:
+            path = graph.paths[paths[at]]
+            if at >= len(features):
+                return Item("path", path)
+            return Item("term", graph.terms[graph.feature_terms[features[at]]], path)
+
+        clues = [
+            contrast.clue([item(at)], leads[at], {"share": float(own[at])})
+            for at in contrast.strongest(leads)
+        ]
+        lead_by_path, own_by_path = np.bincount(paths, leads), np.bincount(paths, own)
+        listed = sum(clue.details["share"] for clue in clues)
+        summary = {
+            "score": float(scores[contrast.label]),
+            "prior": float(baseline[contrast.label]),
+            "unlisted_share": float(own.sum()) - listed,
+            "paths": {
+                graph.paths[path]: {
+                    "share": float(own_by_path[path]),
+                    "contribution": float(lead_by_path[path]),
+                }
+                for path in sorted(set(paths.tolist()))
+            },
+        }
+        return contrast.reasoning(clues, contrast.lead(baseline), leads.sum(), summary)
+
+
+class FixedScanb(ScanbModel):
+    """Counts are the whole model, so a new label counts at once."""
+
+    def __init__(self, scanb: Scanb, graph: Graph, training: Training):
+        super().__init__(scanb, graph, training)
+        classes = len(training.classes)
+        self.weights = Weights(np.zeros(classes), np.ones(1), np.zeros((0, classes, classes)))
+        self._path_weights = self._multiplied_down()
+        self._one_channel = np.zeros(len(graph.paths) + 1, np.int32)
+
+    def parts(self, queries: Queries) -> list[Part]:
+        factors, weighting = self.factors, self.scanb.weighting
+        words = Words.of(self.graph, queries)
+        weights = queries.features.values * self._path_weights[words.paths]
+        if weighting == "flat":
+            return [Part(factors.flat, factors.flat_entries(words, weights), self._one_channel)]
+        if weighting == "vocabulary":
+            weights *= self.graph.vocabulary_sizes[words.paths] / words.lengths
+        elif weighting == "root":
+            weights /= np.sqrt(words.lengths)
+        parts = [Part(factors.in_paths, factors.path_entries(words, weights), self._one_channel)]
+        if self.scanb.structure:
+            weights = queries.elements.values * self._path_weights[queries.elements.items]
+            entries = factors.structure_entries(queries, weights)
+            parts.append(Part(factors.structure, entries, self._one_channel, is_structure=True))
+        return parts
+
+    def _multiplied_down(self) -> np.ndarray:
+        """Each path's weight times those of its ancestors. A name may be the end of a path."""
+        paths, tree = self.graph.paths, self.factors.tree
+        weights = np.ones(len(paths) + 1)
+        for name, weight in dict(self.scanb.weights).items():
+            ending = f"/{name.strip('/')}".casefold()
+            named = [at for at, path in enumerate(paths) if f"/{path}".casefold().endswith(ending)]
+            if not named:
+                raise InputError(f"there is no path {name!r}; some are: {', '.join(paths[:12])}")
+            weights[named] *= weight
+        for path, parent in enumerate(tree.parents.tolist()):
+            weights[path] *= weights[parent]
+        return weights[:-1] * (self.scanb.attributes | ~tree.is_attribute)
