@@ -43,7 +43,8 @@ def _add_scores(
             out[label] += weight * evidence[channel, label]
     for mixed in range(len(mixing)):
         for source in range(len(out)):
-            if value := evidence[first_mixed + mixed, source]:
+            value = evidence[first_mixed + mixed, source]
+            if value != 0:
                 for label in range(len(out)):
                     out[label] += value * mixing[mixed, source, label]
 
@@ -146,7 +147,8 @@ def _loss(
             slope[classes + channel] += _dot(errors, evidence[channel])
         for mixed in range(len(mixing)):
             for source in range(classes):
-                if value := evidence[width - len(mixing) + mixed, source]:
+                value = evidence[width - len(mixing) + mixed, source]
+                if value != 0:
                     for label in range(classes):
                         mixing_slope[mixed, source, label] += value * errors[label]
     return loss
