@@ -142,6 +142,14 @@ def store(request, tmp_path):
 
 
 @pytest.fixture
+def address(store):
+    """The arguments that name `store` on the command line."""
+    if store.files():
+        return [store.name]
+    return [store.server.url, "--collection", store.cypher.collection]
+
+
+@pytest.fixture
 def demo(store):
     """The bundled collection, in each kind of store."""
     collection = evipath.Collection(store)

@@ -39,9 +39,9 @@ def test_a_table_that_is_not_offered_is_refused(demo):
         paper_tables(demo, [4])
 
 
-def test_command(shell, demo):
+def test_command(shell, demo, address):
     options = "--table 8 --table 3 --method rules-paper --set max_size=1 --json"
-    code, out, _ = shell("experiments", demo.store.name, *options.split())
+    code, out, _ = shell("experiments", *address, *options.split())
     result = json.loads(out)
     assert code == 0 and list(result["tables"]) == ["8", "3"]
     assert result["settings"]["min_confidence"] == 0.975

@@ -64,6 +64,7 @@ def test_a_reload_keeps_labels_edited_in_cypher_and_says_so(collection, edit):
 @pytest.fixture(params=[False, True], ids=["unconstrained", "constrained"])
 def constraints(request, neo4j_url):
     keys = {"Document": "id", "Class": "name", "Term": "name"} if request.param else {}
+    cypher(neo4j_url, "MATCH (n:Document {mine: true}) DETACH DELETE n")  # others' planted twins
     for label, key in keys.items():
         unique = f"FOR (n:{label}) REQUIRE (n.collection, n.{key}) IS UNIQUE"
         cypher(neo4j_url, f"CREATE CONSTRAINT their_{label} {unique}")
