@@ -16,11 +16,15 @@ def _field(help: str, metavar: str = "FIELD") -> object:
 def load(
     store: Store,
     sources: Annotated[
-        list[str] | None, Argument(metavar="SOURCE...", help="Files, folders or a Neo4j URL.")
+        list[str] | None,
+        Argument(metavar="SOURCE...", help="Files, folders, archives or a Neo4j URL."),
     ] = None,
     links: Annotated[str | None, _field("A table of links, citing to cited.", "FILE")] = None,
     format: Annotated[str | None, _field("The format, if it cannot be told.", "F")] = None,
-    id: Annotated[str | None, _field("The field that holds the id.")] = None,
+    record: Annotated[str | None, _field("The XML element that is one document.", "NAME")] = None,
+    id: Annotated[
+        str | None, _field("The field that holds the id. In XML, fields are XPath.")
+    ] = None,
     label: Annotated[str | None, _field("The field that holds the class.")] = None,
     text: Annotated[str | None, _field("The fields that hold text.", "FIELD,...")] = None,
     references: Annotated[str | None, _field("The field that lists cited ids.")] = None,
@@ -49,6 +53,7 @@ def load(
             *sources or (),
             links=links,
             format=format,
+            record=record,
             id=id,
             label=label,
             text=listed(text),

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import gzip
 import math
+import os
+import posixpath
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import IO, cast
 
@@ -26,10 +28,24 @@ class InputFile:
 
     name: str
     opener: Callable[[], IO[bytes]]
+    relative: str = ""
+    """The "/" path inside the folder or archive; just the name for a single file."""
+    find: Callable[[str], InputFile | None] | None = field(default=None, repr=False)
+    """Finds a file of the same folder or archive by its `relative`."""
+
+    def __post_init__(self) -> None:
+        self.relative = self.relative or os.path.basename(self.name)
 
     @classmethod
-    def at(cls, path: Path) -> InputFile:
-        return cls(str(path), lambda: path.open("rb"))
+    def at(cls, path: Path, folder: Path | None = None, relative: str = "") -> InputFile:
+        """A file on disk: alone, or at `relative` in a folder that was given as the source."""
+        find = partial(_inside, folder or path.parent)
+        return cls(str(path), lambda: path.open("rb"), relative, find)
+
+    def beside(self, path: str) -> InputFile | None:
+        """The file at a "/" path from this one, if it is in the same folder or archive."""
+        relative = posixpath.normpath(posixpath.join(posixpath.dirname(self.relative), path))
+        return self.find(relative) if self.find else None
 
     @property
     def suffix(self) -> str:
@@ -86,3 +102,16 @@ class InputFile:
             raise InputError(f"{self.name}: not text in UTF-8, UTF-16 or Windows-1252")
         text = str(match).replace("\0", "")  # Fixed-width exports pad with these.
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def describe(files: list[InputFile]) -> str:
+    """A name for several files in a message."""
+    others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
+    return files[0].name + others
+
+
+def _inside(folder: Path, relative: str) -> InputFile | None:
+    path = folder / relative
+    if os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve()):
+        return InputFile.at(path, folder, relative)
+    return None

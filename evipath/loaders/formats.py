@@ -1,7 +1,9 @@
 """The registry of file formats. A format's module is imported only when a file needs it.
 
 A module has `read(file: InputFile, options: LoadOptions) -> Corpus` and, if its files can be
-given as `links`, `read_links(file: InputFile) -> Corpus`.
+given as `links`, `read_links(file: InputFile) -> Corpus`. In place of `read` it may have
+`read_many(files: list[InputFile], options: LoadOptions) -> Corpus`, which gets all the files of
+its format in one source, sorted by `relative`.
 """
 
 from __future__ import annotations
@@ -24,10 +26,20 @@ class Format:
     """A pattern that matches the start of a file. It outranks any suffix."""
     companion: str | None = None
     """The suffix of a file that is read too, if it lies beside this one."""
+    file_name: str | None = None
+    """A pattern that matches the start of a file's name. It outranks any signature."""
 
     def load(self) -> ModuleType:
         return import_module(f"evipath.loaders.{self.module}")
 
+
+_PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
+_HTML = (
+    rb"(?is)" + _PROLOG + rb"<(?:!doctype\s+html|html)[\s>]"
+    rb"|HTTP/\d[.\d]* \d{3}"
+    rb"|(?:[\w-]+:[^\n]*\n)*?content-type:\s*text/html"
+)
+_SAVED_URL = r"(?i)(https?|ftp|file|gopher)[:_]\^\^"
 
 FORMATS = (
     Format("linqs", "linqs", (".content", ".cites"), companion=".cites"),
@@ -35,6 +47,9 @@ FORMATS = (
     Format("tsv", "delimited", (".tsv", ".tab")),
     Format("jsonl", "jsonlines", (".jsonl", ".ndjson"), rb'\s*\{\s*"'),
     Format("parquet", "parquet", (".parquet", ".pq"), rb"PAR1"),
+    Format("html", "html", (".html", ".htm", ".xhtml"), _HTML, file_name=_SAVED_URL),
+    Format("reuters", "reuters", (".sgm",), rb"\s*<(!DOCTYPE lewis|REUTERS )"),
+    Format("xml", "xml", (".xml", ".nxml"), rb"\s*<\?xml\s"),
 )
 NAMES = ", ".join(format.name for format in FORMATS)
 
@@ -48,6 +63,10 @@ def named(name: str) -> Format:
 
 def detect(file: InputFile) -> Format | None:
     """Tell a file's format by its content or, failing that, its name."""
+    name = file.relative.rpartition("/")[2]
+    for format in FORMATS:
+        if format.file_name and re.match(format.file_name, name):
+            return format
     # Without a byte order mark and the zeros of UTF-16, an ASCII signature fits any encoding.
     head = file.head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
     for format in FORMATS:

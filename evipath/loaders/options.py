@@ -32,6 +32,7 @@ class LoadOptions:
     label: str | None = None
     text: Sequence[str] | None = None
     references: str | None = None
+    record: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.text, str):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evipath.errors import InputError
-from evipath.loaders import formats, frames, tables
+from evipath.loaders import archives, formats, frames, tables
 from evipath.loaders.columns import count_known
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions, MissingField, Source
@@ -19,7 +19,11 @@ from evipath.memory import collector_paused
 from evipath.records import Corpus, Document
 
 Reader = Callable[[LoadOptions], Corpus]
+Found = list[tuple[InputFile, formats.Format]]
 
+_HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)")
+# A store's journals, and what comes with XML. A name with "^" is a saved URL, so a page.
+_SUPPORTING = re.compile(r"[^^]*(-wal|-shm|-journal|\.(dtd|ent|mod|xsd|xslt?|rng|svg))", re.I)
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)\b|~\$", re.IGNORECASE)
 _STORE = b"SQLite format 3\0"
 _PREDICTIONS = re.compile(rb'(\xef\xbb\xbf)?"?id"?,"?label"?,"?confidence"?\r?\n')
@@ -31,15 +35,13 @@ def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     forced = formats.named(options.format) if options.format else None
     own = Corpus()
     # A file named twice, or both as `links` and by its folder, is read once.
-    seen: set[Path] = set()
+    seen: set[str] = set()
     links = [] if options.links is None else [_read_links(options.links, seen)]
     readers: list[Reader] = []
     for source in sources:
         if isinstance(source, str | os.PathLike):
-            for path, format in _files(Path(source).expanduser(), forced, own):
-                if path.resolve() not in seen:
-                    seen.add(path.resolve())
-                    readers.append(partial(format.load().read, InputFile.at(path)))
+            found = _files(Path(source).expanduser(), forced, own)
+            readers += _readers([(file, format) for file, format in found if _is_new(file, seen)])
         elif frames.is_frame(source):
             readers.append(partial(tables.read, frames.to_table(source)))
         else:
@@ -71,24 +73,40 @@ def _run(readers: list[Reader], options: LoadOptions) -> list[Corpus]:
 
 
 def _without(options: LoadOptions, missing: MissingField) -> LoadOptions:
-    rest = [name for name in options.text or () if name != missing.field]
+    rest = [name for name in options.text or () if name.lower() != missing.field.lower()]
+    if missing.option == "text" and len(rest) == len(options.text or ()):
+        raise missing
     unset: dict[str, Any] = {"id": None, "label": "", "references": "", "text": rest}
     return replace(options, **{missing.option: unset[missing.option]})
 
 
-def _files(
-    path: Path, forced: formats.Format | None, report: Corpus
-) -> Iterator[tuple[Path, formats.Format]]:
+def _readers(found: Found) -> Iterator[Reader]:
+    together: dict[formats.Format, list[InputFile]] = {}
+    for file, format in found:
+        if format in together:
+            together[format].append(file)
+        elif hasattr(format.load(), "read_many"):
+            together[format] = [file]
+        else:
+            yield partial(format.load().read, file)
+    for format, files in together.items():
+        yield partial(format.load().read_many, sorted(files, key=lambda file: file.relative))
+
+
+def _files(path: Path, forced: formats.Format | None, report: Corpus) -> Found:
     if os.path.isdir(path):
-        yield from _folder(path, forced, report)
-        return
-    format = forced or _format_of(InputFile.at(path))
-    yield path, format
+        return _data_among(_walk(path), path, forced, report)
+    file = InputFile.at(path)
+    if archives.is_archive(file):
+        return _data_among(archives.files_in(path), path, forced, report)
+    format = forced or _format_of(file)
+    found = [(file, format)]
     if format.companion:
         stem = Path(path.name.removesuffix(".gz")).stem + format.companion
         beside = [path.with_name(stem), path.with_name(stem + ".gz")]
         if path not in beside:
-            yield from [(other, format) for other in beside if other.is_file()][:1]
+            found += [(InputFile.at(other), format) for other in beside if other.is_file()][:1]
+    return found
 
 
 def _format_of(file: InputFile) -> formats.Format:
@@ -107,30 +125,45 @@ def _starts_like_a_table(file: InputFile) -> bool:
     return any(count_known(re.split(r"[,;\t|]", line)) >= 2 for line in lines)
 
 
-def _folder(
-    folder: Path, forced: formats.Format | None, report: Corpus
-) -> list[tuple[Path, formats.Format]]:
+def _walk(folder: Path) -> Iterator[InputFile]:
+    """The files of a folder, its subfolders and the archives in them."""
+    depth = len(folder.parts)
+    for path in sorted(folder.rglob("*"), key=lambda path: path.parts):
+        if path.is_file():
+            file = InputFile.at(path, folder, "/".join(path.parts[depth:]))
+            if not _HIDDEN.search(file.relative) and archives.is_archive(file):
+                yield from archives.files_in(path)
+            else:
+                yield file
+
+
+def _data_among(
+    files: Iterable[InputFile], source: Path, forced: formats.Format | None, report: Corpus
+) -> Found:
     found = []
-    for path in sorted(folder.rglob("*")):
-        if not path.is_file():
-            continue
-        file = InputFile.at(path)
-        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        beside_store = path.name.endswith(("-wal", "-shm", "-journal"))
-        if hidden or beside_store or _ABOUT_THE_DATA.match(path.name) or file.head[:16] == _STORE:
+    for file in files:
+        name = file.relative.rpartition("/")[2]
+        aside = _HIDDEN.search(file.relative) or _ABOUT_THE_DATA.match(name)
+        if aside or _SUPPORTING.fullmatch(name) or file.head.startswith(_STORE):
             report.skipped["files that are not data"] += 1
         elif _PREDICTIONS.match(file.head):
             # Saved beside the data, they would come back as true labels at the next load.
             report.skipped["files of predictions"] += 1
         elif format := formats.detect(file) or forced:
-            found.append((path, format))
+            found.append((file, format))
         elif file.suffix == ".txt" and _starts_like_a_table(file):
-            found.append((path, formats.named("csv")))
+            found.append((file, formats.named("csv")))
         else:
             report.skipped["files of an unknown format"] += 1
     if not found:
-        raise InputError(f"{folder}: no file here is in a known format ({formats.NAMES})")
+        raise InputError(f"{source}: no file here is in a known format ({formats.NAMES})")
     return found
+
+
+def _is_new(file: InputFile, seen: set[str]) -> bool:
+    before = len(seen)
+    seen.add(os.path.realpath(file.name))
+    return len(seen) > before
 
 
 def _given_documents(source: Any, options: LoadOptions) -> Corpus:
@@ -146,12 +179,12 @@ def _given_documents(source: Any, options: LoadOptions) -> Corpus:
     return Corpus(documents)
 
 
-def _read_links(source: Any, seen: set[Path]) -> Corpus:
+def _read_links(source: Any, seen: set[str]) -> Corpus:
     if not isinstance(source, str | os.PathLike):
         table = frames.to_table(source) if frames.is_frame(source) else frames.of_pairs(source)
         return tables.read_links(table)
     path = Path(source).expanduser()
-    seen.add(path.resolve())
+    seen.add(os.path.realpath(path))
     file = InputFile.at(path)
     format = formats.detect(file) or formats.named("csv")
     if not hasattr(format.load(), "read_links"):
