@@ -67,6 +67,13 @@ class Job(NamedTuple):
 class Workspace:
     """Every call compares the store's version first, so nothing here is ever stale."""
 
+    _analyser: Analyser | None
+    _graph: Graph | None
+    _live: feeds.LiveFeed
+    _digests: np.ndarray
+    _class_dsets: dict[str, np.ndarray] | None
+    _models: dict[tuple[Method, Subset], Model]
+
     def __init__(self, store: Store):
         self.store = store
         self._lock = threading.RLock()
@@ -202,15 +209,15 @@ class Workspace:
         self._version = version
 
     def _forget_graph(self) -> None:
-        self._analyser: Analyser | None = None
-        self._graph: Graph | None = None
+        self._analyser = None
+        self._graph = None
         self._live = feeds.LiveFeed(self.store)
         self._digests = np.empty(0, np.int64)  # of each node's id, by its number; -1 if unknown
         self._forget_labels()
 
     def _forget_labels(self) -> None:
-        self._class_dsets: dict[str, np.ndarray] | None = None
+        self._class_dsets = None
         self._by_number: dict[Subset, Training] = {}
         self._trainings: dict[Subset, Training] = {}
         self._current_fits: dict[tuple[Method, Subset], Fitted] = {}
-        self._models: dict[tuple[Method, Subset], Model] = {}
+        self._models = {}

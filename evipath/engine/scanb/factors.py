@@ -13,6 +13,8 @@ from evipath.engine.multinomial import Entries, Multinomial, Tally
 from evipath.lists import Lists, pair_keys
 from evipath.text.analyser import is_verbatim
 
+NOBODY = -2  # an unknown document's row is -1
+
 
 class Tree(NamedTuple):
     """The paths of a graph. A parent comes before its children; the root is one past the last."""
@@ -105,9 +107,31 @@ class Factors:
             known[path] = path if has_words[path] else known[parent]
         return np.array(known[:-1], np.int32)
 
+    @cached_property
+    def sole_holders(self) -> np.ndarray:
+        """For each path, the one labelled row with words there; NOBODY if not exactly one."""
+        by_path = self.in_paths.tally.by_group
+        holders = by_path.where(
+            (self.training.labels.sizes()[by_path.items] > 0) & (by_path.values > 0)
+        )
+        sole = np.full(by_path.length + 1, NOBODY)  # the last stands for path -1
+        alone = np.flatnonzero(holders.sizes() == 1)
+        sole[alone] = holders.items[holders.starts[alone]]
+        return sole
+
+    def backed_off(self, words: Words) -> np.ndarray:
+        """Each word's known path. One that only the document itself made known does not count."""
+        groups, queries = self.known_paths[words.paths], words.queries
+        if np.isin(queries.rows, self.sole_holders).any():
+            rows = np.repeat(queries.rows, queries.features.sizes())
+            known = np.append(self.known_paths, -1)
+            while len(own := np.flatnonzero(self.sole_holders[groups] == rows)):
+                groups[own] = known[self.tree.parents[groups[own]]]
+        return groups
+
     def path_entries(self, words: Words, weights: np.ndarray) -> Entries:
         graph, features = self.graph, words.queries.features
-        units, groups = features.items, self.known_paths[words.paths]
+        units, groups = features.items, self.backed_off(words)
         if len(moved := np.flatnonzero(groups != words.paths)):
             weights = np.where(groups < 0, 0.0, weights)
             groups, units = np.maximum(groups, 0), units.copy()

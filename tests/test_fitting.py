@@ -1,0 +1,104 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+from numpy.testing import assert_allclose
+
+import evipath
+from evipath import Collection, Scanb
+from tests.scanb.trees import forest
+
+DOCUMENTS = forest(0, count=120)  # 100 are labelled
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The number of labelled documents at each fit."""
+    learn, totals = Scanb.learn, []
+
+    def counted(scanb, graph, training):
+        totals.append(training.total)
+        return learn(scanb, graph, training)
+
+    monkeypatch.setattr(Scanb, "learn", counted)
+    return totals
+
+
+@pytest.fixture
+def collection(store):
+    collection = Collection(store)
+    collection.load(DOCUMENTS)
+    return collection
+
+
+def classified(collection, **options):
+    return collection.classify("d005", "scanb", **options).confidences
+
+
+def test_a_second_handle_reuses_the_stored_fit(collection, fits):
+    assert_allclose(classified(collection), classified(Collection(collection.store)))
+    assert fits == [100]
+
+
+def test_each_subset_and_setting_has_its_own_fit(collection, fits):
+    for handle in (collection, Collection(collection.store)):
+        classified(handle)
+        classified(handle, classes=["a", "b"])
+        handle.classify("d005", Scanb(smoothing=1.0))
+        handle.classify("d005", Scanb("split"))
+    assert fits == [100, 80, 100]
+
+
+def test_refits_once_a_twentieth_of_the_labels_have_changed(collection, fits):
+    before = classified(collection)
+    for document in DOCUMENTS[0:12:3]:
+        collection.label(document.id, "b")
+        assert (classified(collection) != before).any()  # the counts do not wait for a fit
+    classified(Collection(collection.store))
+    assert len(fits) == 1
+    collection.label(DOCUMENTS[12].id, "b")
+    assert_allclose(classified(collection), classified(Collection(collection.store)))
+    assert len(fits) == 2
+
+
+def test_a_new_class_is_fitted_at_once(collection, fits):
+    classified(collection)
+    collection.label("d011", "d")
+    assert classified(collection).shape == (1, 4)
+    assert fits == [100, 101]
+
+
+@pytest.mark.parametrize("feed", ["live", "snapshot"])
+def test_refit_fits_now_and_replaces_the_stored_fit(collection, fits, feed):
+    other = Collection(collection.store)
+    collection.label("d011", "a")
+    classified(collection, feed=feed)
+    collection.label("d017", "a")
+    waiting = classified(other, feed=feed)
+    refitted = classified(collection, refit=True, feed=feed)
+    assert (waiting != refitted).any()
+    assert_allclose(classified(Collection(collection.store), feed=feed), refitted)
+    assert fits == [101, 102]
+
+
+def test_a_busy_store_does_not_block_classifying(tmp_path, fits):
+    opened = partial(evipath.open, tmp_path / "busy.evipath")
+    with opened() as writer, opened() as reader, ThreadPoolExecutor(1) as pool:
+        writer.load(DOCUMENTS)
+        with writer.store.writing():
+            meanwhile = pool.submit(classified, reader).result()
+        assert_allclose(classified(writer), meanwhile)
+    assert fits == [100, 100]
+
+
+def test_a_read_only_store_does_not_block_classifying(tmp_path, fits):
+    path = tmp_path / "fixed.evipath"
+    with evipath.open(path) as collection:
+        collection.load(DOCUMENTS)
+    path.chmod(0o444)
+    if os.access(path, os.W_OK):
+        pytest.skip("this user may write to a read-only file")
+    with evipath.open(path) as one, evipath.open(path) as other:
+        assert_allclose(classified(one), classified(other))
+    assert fits == [100, 100]
