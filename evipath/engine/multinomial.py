@@ -15,6 +15,9 @@ from evipath.engine.compiling import helper, kernel
 from evipath.engine.graph import Training
 from evipath.lists import Lists
 
+# Long runs are added up in this many separate sums, so that no addition waits for the last.
+LANES = 4
+
 
 class Tally(NamedTuple):
     """What the documents hold. No label is involved."""
@@ -51,6 +54,8 @@ class Counts(NamedTuple):
     starts: np.ndarray
     labels: np.ndarray
     counts: np.ndarray
+    logs: np.ndarray
+    """Each count's log-ratio, for the documents that have no part in it."""
 
 
 class Multinomial:
@@ -61,7 +66,7 @@ class Multinomial:
         self.training = training
         self.smoothing = float(smoothing)
         everything = np.arange(len(tally.sizes), dtype=np.int32)
-        self.groups = _count(tally.by_group, training.labels, len(training.classes), everything)
+        self.groups = self._counts(tally.by_group, everything)
         self._all_units: Counts | None = None
         self._asked = 0
 
@@ -81,21 +86,30 @@ class Multinomial:
         """A model that is asked again and again counts everything once."""
         self._asked += 1
         if self._all_units is None:
-            by_unit, training = self.tally.by_unit, self.training
+            by_unit = self.tally.by_unit
             if self._asked < 3:
-                return _count(by_unit, training.labels, len(training.classes), units)
+                return self._counts(by_unit, units)
             everything = np.arange(by_unit.length, dtype=np.int32)
-            self._all_units = _count(by_unit, training.labels, len(training.classes), everything)
+            self._all_units = self._counts(by_unit, everything)
         return self._all_units
+
+    def _counts(self, holders: Lists, asked: np.ndarray) -> Counts:
+        training = self.training
+        return _count(holders, training.labels, len(training.classes), asked, self._settings)
 
 
 @kernel
-def _count(holders: Lists, labels: Lists, classes: int, asked: np.ndarray) -> Counts:
+def _count(
+    holders: Lists, labels: Lists, classes: int, asked: np.ndarray, settings: tuple[float, bool]
+) -> Counts:
     places = np.zeros(len(holders.starts), np.int32)
     wanted = np.empty(min(len(asked), len(places)), np.int32)
     most = 1
-    for row in range(len(labels.starts) - 1):
+    firsts = np.full(len(labels.starts) - 1, classes, np.uint32)  # one past the last, for none
+    for row in range(len(firsts)):
         most = max(most, labels.starts[row + 1] - labels.starts[row])
+        if labels.starts[row] < labels.starts[row + 1]:
+            firsts[row] = labels.items[labels.starts[row]]
     size = room = 0
     for unit in asked:
         if unit >= 0 and not places[unit]:
@@ -109,32 +123,68 @@ def _count(holders: Lists, labels: Lists, classes: int, asked: np.ndarray) -> Co
         np.zeros(size + 1, np.int64),
         np.empty(room, np.int32),
         np.empty(room),
+        np.empty(room),
     )
-    _add_up(holders, labels, wanted[:size], np.zeros(classes), counted)
+    _add_up(
+        holders, labels, firsts, wanted[:size], np.zeros((LANES, classes + 1)), settings, counted
+    )
     return counted
 
 
 @helper
 def _add_up(
-    holders: Lists, labels: Lists, wanted: np.ndarray, dense: np.ndarray, out: Counts
+    holders: Lists,
+    labels: Lists,
+    firsts: np.ndarray,
+    wanted: np.ndarray,
+    lanes: np.ndarray,
+    settings: tuple[float, bool],
+    out: Counts,
 ) -> None:
-    end = 0
+    smoothing, several = settings
+    dense = lanes[0]
+    classes, end = len(dense) - 1, 0
     for place in range(len(wanted)):
+        first, last = holders.starts[wanted[place]], holders.starts[wanted[place] + 1]
         total = 0.0
-        for at in range(holders.starts[wanted[place]], holders.starts[wanted[place] + 1]):
-            row, value = holders.items[at], holders.values[at]
-            if labels.starts[row] < labels.starts[row + 1] and value:
-                total += value
-                for member in range(labels.starts[row], labels.starts[row + 1]):
-                    label = labels.items[member]
-                    if not dense[label]:
-                        out.labels[end] = label
-                        end += 1
-                    dense[label] += value
+        if not several and 8 * (last - first) >= classes:
+            # No branch for each holder, which is worth a look at every class afterwards.
+            _add_by_first_label(holders, first, last, firsts, lanes)
+            for label in range(classes):
+                if dense[label]:
+                    total += dense[label]
+                    out.labels[end] = label
+                    end += 1
+        else:
+            for at in range(first, last):
+                row, value = holders.items[at], holders.values[at]
+                if firsts[row] < classes and value:
+                    total += value
+                    for member in range(labels.starts[row], labels.starts[row + 1]):
+                        label = labels.items[member]
+                        if not dense[label]:
+                            out.labels[end] = label
+                            end += 1
+                        dense[label] += value
         for at in range(out.starts[place], end):
             out.counts[at] = dense[out.labels[at]]
+            out.logs[at] = _log_ratio(out.counts[at], total + smoothing, smoothing, several)
             dense[out.labels[at]] = 0
         out.totals[place], out.starts[place + 1] = total, end
+
+
+@helper
+def _add_by_first_label(
+    holders: Lists, first: int, last: int, firsts: np.ndarray, lanes: np.ndarray
+) -> None:
+    """The sums end up in the first lane."""
+    spread = np.uint32(LANES - 1 if last - first > 2 * lanes.size else 0)
+    for at in range(np.uint32(first), np.uint32(last)):
+        lanes[at & spread, firsts[np.uint32(holders.items[at])]] += holders.values[at]
+    for lane in range(1, spread + 1):
+        for label in range(lanes.shape[1]):
+            lanes[0, label] += lanes[lane, label]
+            lanes[lane, label] = 0
 
 
 @kernel
@@ -148,9 +198,22 @@ def _score(
     settings: tuple[float, bool],
     out: np.ndarray,
 ) -> None:
-    smoothing, several = settings
-    is_own = np.zeros(out.shape[2])
-    mass = np.zeros(len(tally.sizes))
+    room = np.zeros(out.shape[2]), np.zeros(len(tally.sizes))
+    _score_each(tally, labels, (units, groups), entries, channels, settings, room, out)
+
+
+@helper
+def _score_each(
+    tally: Tally,
+    labels: Lists,
+    counts: tuple[Counts, Counts],
+    entries: Entries,
+    channels: np.ndarray,
+    settings: tuple[float, bool],
+    room: tuple[np.ndarray, np.ndarray],
+    out: np.ndarray,
+) -> None:
+    (units, groups), (smoothing, several), (is_own, mass) = counts, settings, room
     for at in range(len(entries.rows)):
         row = entries.rows[at]
         first, last = (labels.starts[row], labels.starts[row + 1]) if row >= 0 else (0, 0)
@@ -166,14 +229,22 @@ def _score(
             if unit >= 0 and weight:
                 own = _value(tally.by_unit, unit, row) if first < last else 0.0
                 scores = out[at, channels[group]]
-                _add_logs(units, unit, own, is_own, smoothing, several, weight, scores)
+                _add_logs(units, unit, own, is_own, smoothing, several, weight, scores, not own)
         for entry in range(entries.starts[at], entries.starts[at + 1]):
             group = entries.groups[entry]
             if mass[group]:
                 own = _value(tally.by_group, group, row) if first < last else 0.0
                 scores, size = out[at, channels[group]], max(tally.sizes[group], 1)
                 _add_logs(
-                    groups, group, own, is_own, smoothing * size, several, -mass[group], scores
+                    groups,
+                    group,
+                    own,
+                    is_own,
+                    smoothing * size,
+                    several,
+                    -mass[group],
+                    scores,
+                    False,
                 )
                 if not several:
                     for label in range(len(scores)):
@@ -193,10 +264,12 @@ def _add_logs(
     several: bool,
     weight: float,
     scores: np.ndarray,
+    as_counted: bool,
 ) -> None:
     """Add weight * log(1 + count / smoothing), less the same for the rest if there are several.
 
-    Most classes have no count, and all of those get the same.
+    Most classes have no count, and all of those get the same. `as_counted` says that the logs
+    kept with the counts apply: the smoothing is theirs, and no document is left out.
     """
     place = counted.places[unit] - 1
     total = counted.totals[place] - own + smoothing
@@ -204,13 +277,21 @@ def _add_logs(
         shared = weight * np.log(smoothing / total)
         for label in range(len(scores)):
             scores[label] += shared
-    for at in range(counted.starts[place], counted.starts[place + 1]):
+    first, last = np.uint64(counted.starts[place]), np.uint64(counted.starts[place + 1])
+    if as_counted:
+        for at in range(first, last):
+            scores[np.uint32(counted.labels[at])] += weight * counted.logs[at]
+        return
+    for at in range(first, last):
         label = counted.labels[at]
         count = counted.counts[at] - own * is_own[label]
-        ratio = 1 + count / smoothing
-        if several:
-            ratio *= total / (total - count)
-        scores[label] += weight * np.log(ratio)
+        scores[label] += weight * _log_ratio(count, total, smoothing, several)
+
+
+@helper
+def _log_ratio(count: float, total: float, smoothing: float, several: bool) -> float:
+    ratio = 1 + count / smoothing
+    return np.log(ratio * (total / (total - count)) if several else ratio)
 
 
 @helper

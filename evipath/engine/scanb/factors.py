@@ -36,19 +36,20 @@ def tree_of(graph: Graph) -> Tree:
 
 
 class Words(NamedTuple):
-    """The words of some documents, each with the length of the text that it is in."""
+    """The words of some documents, each with its path."""
 
     queries: Queries
     paths: np.ndarray
-    lengths: np.ndarray
 
     @classmethod
     def of(cls, graph: Graph, queries: Queries) -> Words:
-        features = queries.features
-        paths = graph.feature_paths[features.items]
-        return cls(
-            queries, paths, sums_beside(features.starts, paths, features.values, len(graph.paths))
-        )
+        return cls(queries, graph.feature_paths.take(queries.features.items))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The length of the text that each word is in."""
+        features, paths = self.queries.features, self.paths
+        return sums_beside(features.starts, paths, features.values, int(paths.max(initial=0)) + 1)
 
 
 class Factors:
@@ -121,8 +122,8 @@ class Factors:
 
     def backed_off(self, words: Words) -> np.ndarray:
         """Each word's known path. One that only the document itself made known does not count."""
-        groups, queries = self.known_paths[words.paths], words.queries
-        if np.isin(queries.rows, self.sole_holders).any():
+        groups, queries = self.known_paths.take(words.paths), words.queries
+        if self.sole_holders.max() != NOBODY:
             rows = np.repeat(queries.rows, queries.features.sizes())
             known = np.append(self.known_paths, -1)
             while len(own := np.flatnonzero(self.sole_holders[groups] == rows)):
@@ -142,8 +143,8 @@ class Factors:
 
     def flat_entries(self, words: Words, weights: np.ndarray) -> Entries:
         features = words.queries.features
-        terms = self.graph.feature_terms[features.items]
-        weights = np.where(self.tree.is_attribute[words.paths], 0.0, weights)
+        terms = self.graph.feature_terms.take(features.items)
+        weights = np.where(self.tree.is_attribute.take(words.paths), 0.0, weights)
         return Entries(words.queries.rows, features.starts, terms, np.zeros_like(terms), weights)
 
     def structure_entries(self, queries: Queries, weights: np.ndarray) -> Entries:

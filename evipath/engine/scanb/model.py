@@ -105,7 +105,7 @@ class FixedScanb(ScanbModel):
     def parts(self, queries: Queries) -> list[Part]:
         factors, weighting = self.factors, self.scanb.weighting
         words = Words.of(self.graph, queries)
-        weights = queries.features.values * self._path_weights[words.paths]
+        weights = queries.features.values * self._path_weights.take(words.paths)
         if weighting == "flat":
             return [Part(factors.flat, factors.flat_entries(words, weights), self._one_channel)]
         if weighting == "vocabulary":
