@@ -143,7 +143,7 @@ def _texts(
         if roles.text is None and not fits(columns.PROSE, header):
             if not any(cells):
                 continue
-            if fits(columns.ABOUT_THE_LABEL, header) or _restates(cells, labels):
+            if fits(columns.ABOUT_THE_LABEL, header) or restates(cells, labels):
                 left_out.append(f"{header!r} (restates the label)")
                 continue
             if all(map(_NOT_WORDS.fullmatch, cells)):
@@ -160,7 +160,7 @@ def _texts(
     return texts
 
 
-def _restates(cells: Iterable[str], labels: Labels) -> bool:
+def restates(cells: Iterable[str], labels: Labels) -> bool:
     """Whether values and labels pair off one to one, too often for it to be chance."""
     value_of: dict[tuple[str, ...], str] = {}
     rows = 0

@@ -20,6 +20,7 @@ Node: TypeAlias = Any
 OWN_TEXT = "#text"
 USUAL_ID = "@id|@ID|@Id|@xml:id|id|ID|Id"
 _USUAL_LABELS = ("label", "labels", "class", "classes", "category", "categories", "topic", "topics")
+_PLAIN_PATH = re.compile(rf"({NAME}/)*@?{NAME}")
 _TITLES = ".//title|.//Title|.//TITLE|.//ArticleTitle|.//article-title"
 
 
@@ -31,7 +32,7 @@ class Records:
         self.label = options.label
         self._options = options
         self._never = frozenset(never)
-        self._title = f"({title})[1]"
+        self._title = title
         self._prefixes: Prefixes = ()
         texts = {name: _at_any_depth(name) for name in options.text or ()}
         self._text = "|".join(texts.values())
@@ -52,6 +53,16 @@ class Records:
             self.corpus.documents.append(document)
         else:
             self.corpus.skipped["records without an id"] += 1
+
+    def fits(self, root: Element, prefixes: Prefixes) -> bool:
+        """Whether the id or label is plainly the root's own, so that it is one document."""
+        self._prefixes = prefixes
+        places = [self._options.label or _usual_label(root), self._options.id]
+        direct = [place for place in places if place and _PLAIN_PATH.fullmatch(place)]
+        return any(
+            self._select(place, root) and len(self._select(f".//{place}", root)) == 1
+            for place in direct[:1]
+        )
 
     def finish(self, source: str, optional: Iterable[str] = ()) -> Corpus:
         """The documents, once it is clear that each option not in `optional` found something."""
@@ -90,13 +101,16 @@ class Records:
             evidence.take(record, "")
         elif self._text:
             evidence.take_named(self._select(self._text, record))
-        titles = self._select(self._title, record)
+        title = evidence.first(self._title)
+        if title is None:
+            titles = self._select(f"({self._title})[1]", record)
+            title = _text(titles[0]) if titles and titles[0] not in hidden else ""
         return Document(
             _text(ids[0]) if ids else "" if options.id else name,
             None if options.text is not None and not self._text else evidence.fields(),
             _values(labels),
             _references(cited) if options.references else None,
-            _text(titles[0]) if titles and titles[0] not in hidden else "",
+            title,
             evidence.elements,
             origin=origin,
         )
@@ -123,6 +137,10 @@ class _Evidence:
 
     def fields(self) -> dict[str, str]:
         return {path: "\n".join(texts) for path, texts in self._texts.items()}
+
+    def first(self, path: str) -> str | None:
+        texts = self._texts.get(path)
+        return _text(texts[0]) if texts else None
 
     def take(self, element: Element, path: str) -> None:
         """Take an element with all that is in it. The record's path is ""."""
@@ -153,7 +171,10 @@ class _Evidence:
                 return
             parent = node.getparent()
             if not isinstance(node, str):
-                if (prefix := self._prefix(parent, prefixes)) is not None:
+                if node in self._hidden:
+                    continue
+                prefix = prefixes.get(parent) or self._prefix(parent, prefixes)
+                if prefix is not None:
                     self.take(node, prefix + local(node.tag))
                 prefixes[node] = None
             elif (prefix := self._prefix(_owner(node), prefixes)) is None:

@@ -35,9 +35,15 @@ def rename(expression: str, change: Callable[[str], str]) -> str:
 
 @lru_cache(maxsize=256)
 def compiled(expression: str, prefixes: Prefixes) -> etree.XPath:
+    # Taken literally, "//label" would give a record the labels of all the others.
+    text = re.sub(r"(^|[|(])\s*//", r"\1.//", expression)
     # Testing local-name() is several times slower, so files with no namespace are spared it.
-    text = rename(expression, "*[local-name()='{}']".format) if prefixes else expression
-    declared = {prefix: namespace for prefix, namespace in prefixes if prefix and namespace}
+    text = rename(text, "*[local-name()='{}']".format) if prefixes else text
+    # A prefix that only later records declare matches nothing until then.
+    declared = {
+        name: "undeclared:" for name in re.findall(rf"({NAME}):(?!:)", text) if name != "xml"
+    }
+    declared |= {prefix: namespace for prefix, namespace in prefixes if prefix and namespace}
     try:
         return etree.XPath(text, namespaces=declared, regexp=False)
     except etree.XPathError as error:
