@@ -51,20 +51,13 @@ def test_every_method_gives_as_many_labels_as_fit(path, method):
         assert predictions["one"].labels == ("c",)
         assert collection.explain("both", method).labels == predictions["both"].labels
         scores = collection.evaluate(method)
-    # One label a document could reach 0.8 at most.
-    assert scores.micro_f1 == 1 if method.name == "scanb" else scores.micro_f1 > 0.8
+    assert scores.micro_f1 == 1
     assert scores.documents == 60
     assert all(each["precision"] == 1 for each in scores.per_class.values())
     assert [each["support"] for each in scores.per_class.values()] == [30, 30, 30]
 
 
-SILENCE_COUNTS_AGAINST = pytest.mark.xfail(
-    reason="a rule for one class counts against every other, so each stays just under a half",
-    strict=True,
-)
-
-
-@pytest.mark.parametrize("method", ["scanb", pytest.param("rules", marks=SILENCE_COUNTS_AGAINST)])
+@pytest.mark.parametrize("method", ["scanb", "rules"])
 def test_separate_evidence_for_two_classes_gives_both(path, method):
     document = Document("new", {"text": f"{WORDS['a']} {WORDS['b']}"})
     with evipath.open(path) as collection:

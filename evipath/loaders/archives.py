@@ -39,7 +39,7 @@ def files_in(path: Path) -> list[InputFile]:
     import zlib
 
     found: dict[str, InputFile] = {}
-    total = 0
+    total, real = 0, path.resolve()
     members = _zip_members if InputFile.at(path).head.startswith(_ZIP) else _tar_members
     try:
         for count, (name, size, read) in enumerate(members(path), 1):
@@ -52,7 +52,7 @@ def files_in(path: Path) -> list[InputFile]:
             if read:
                 name = posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")
                 opener = partial(io.BytesIO, read())
-                found[name] = InputFile(f"{path}/{name}", opener, name, found.get)
+                found[name] = InputFile(f"{path}/{name}", opener, name, found.get, f"{real}/{name}")
     except InputError:
         raise
     except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:

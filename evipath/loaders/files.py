@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, cast
 
 from evipath.errors import InputError
@@ -32,6 +32,8 @@ class InputFile:
     """The "/" path inside the folder or archive; just the name for a single file."""
     find: Callable[[str], InputFile | None] | None = field(default=None, repr=False)
     """Finds a file of the same folder or archive by its `relative`."""
+    identity: str = ""
+    """The same for two names of one member of an archive."""
 
     def __post_init__(self) -> None:
         self.relative = self.relative or os.path.basename(self.name)
@@ -50,7 +52,7 @@ class InputFile:
     @property
     def suffix(self) -> str:
         """The lower-case ending under any ".gz"."""
-        return PurePath(self.name.lower().removesuffix(".gz")).suffix
+        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
 
     @cached_property
     def head(self) -> bytes:

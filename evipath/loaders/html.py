@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain, zip_longest
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -13,7 +11,7 @@ from evipath.errors import InputError
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.html_pages import MAX_DEPTH, Page, parse_pages
 from evipath.loaders.options import LoadOptions, MissingField
-from evipath.loaders.urls import LONGEST_URL, Url, without_index
+from evipath.loaders.urls import LONGEST_URL, Url, plain_id, without_index
 from evipath.parallel import map_threads
 from evipath.progress import advance
 from evipath.records import Corpus, Document
@@ -37,41 +35,57 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     corpus = Corpus()
     site = _Site(files, last_is_class=bool(options.label))
     places = site.place(corpus)
-    kept = [place.file for place in places.values()]
-    jobs = [kept[at : at + _PAGES_A_JOB] for at in range(0, len(kept), _PAGES_A_JOB)]
-    pages = chain.from_iterable(map_threads(parse_pages, jobs))
-    texts: list[dict[str, list[str]]] = []
+    ids = list(places)
     linked_as: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for (id, place), page in zip(places.items(), pages, strict=True):
-        if page.cut_short:
-            corpus.skipped[f"ends of pages with tags nested over {MAX_DEPTH:,} deep"] += 1
-        links = [link for link in site.links(page, place.url) if link[0] != id]
-        for target, anchor in dict.fromkeys(links):
-            if anchor and target in places:
-                linked_as[target].append((id, anchor[:LONGEST_IN_LINK]))
-        labels = (place.label,) if place.label and options.label != "" else ()
-        cited = None if options.references == "" else tuple(dict(links))
-        corpus.documents.append(Document(id, {}, labels, cited, page.title, origin=place.file.name))
-        address = unquote(id.partition("://")[2]) or id
-        own = [page.title], page.headings, page.anchors, [page.body], [address]
-        texts.append(dict(zip(PATHS, own, strict=False)))
-        if len(texts) % _PAGES_A_JOB == 0 or len(texts) == len(kept):
-            advance("Reading pages", len(texts), len(kept))
-    for document, text in zip(corpus.documents, texts, strict=True):
+
+    def read(job: list[str]) -> list[tuple[Document, list[tuple[str, str]], bool]]:
+        found = []
+        for id, page in zip(job, parse_pages([places[id].file for id in job]), strict=True):
+            place = places[id]
+            links = site.links(page, place.url, id)
+            document = Document(id, title=page.title, origin=place.file.name)
+            if place.label and options.label != "":
+                document.labels = (place.label,)
+            if options.references != "":
+                document.references = tuple(dict(links))
+            if paths:
+                document.fields, document.elements = {}, {}
+            anchors = [text for _, text in page.links]
+            address = unquote(id.partition("://")[2]) or id
+            own = [page.title], page.headings, anchors, [page.body], [address]
+            for path, texts in zip(PATHS, own, strict=False):
+                if path in paths:
+                    _add_path(document, path, texts)
+            found.append((document, [link for link in links if link[0] in places], page.cut_short))
+        return found
+
+    jobs = [ids[at : at + _PAGES_A_JOB] for at in range(0, len(ids), _PAGES_A_JOB)]
+    for found in map_threads(read, jobs):
+        for document, links, cut_short in found:
+            corpus.documents.append(document)
+            for target, anchor in links:
+                if anchor:
+                    linked_as[target].append((document.id, anchor[:LONGEST_IN_LINK]))
+            if cut_short:
+                corpus.skipped[f"ends of pages with tags nested over {MAX_DEPTH:,} deep"] += 1
+        advance("Reading pages", len(corpus.documents), len(ids))
+    for document in corpus.documents if "linked as" in paths else ():
         # By id, since the order of the files would tell the classes of the linking pages.
         in_links = sorted(linked_as.get(document.id, ()))[:MOST_IN_LINKS]
-        text["linked as"] = [anchor for _, anchor in in_links]
-        found = {path: lines for path in paths if (lines := list(filter(None, text[path])))}
-        document.fields = {path: "\n".join(lines) for path, lines in found.items()}
-        document.elements = {path: len(lines) for path, lines in found.items()}
-        if not paths:
-            document.fields = document.elements = None
+        _add_path(document, "linked as", [anchor for _, anchor in in_links])
     if options.label is None and site.wrappers and not any(p.label for p in places.values()):
         corpus.notes.append(
             f"{describe(files)}: no class folders, so no labels; "
             f"if {site.wrappers[-1]!r} is the class, give --label folder"
         )
     return corpus
+
+
+def _add_path(document: Document, path: str, texts: list[str]) -> None:
+    assert document.fields is not None and document.elements is not None
+    if lines := list(filter(None, texts)):
+        document.fields[path] = "\n".join(lines)
+        document.elements[path] = len(lines)
 
 
 def _chosen_paths(options: LoadOptions, name: str) -> list[str]:
@@ -103,7 +117,6 @@ class _Site:
                 raise InputError(f"{describe(files)}: no class folder; load the folder above")
             self.wrappers.pop()
         self._places: dict[str, _Place] = {}
-        self._absolute: dict[str, str] = {}
 
     def place(self, report: Corpus) -> dict[str, _Place]:
         """The first file of each id, with its address and class."""
@@ -121,23 +134,20 @@ class _Site:
             elif first.file is not file:
                 report.skipped["pages found twice"] += 1
         if twice:
-            more = f"; and {len(twice) - 3:,} more" if len(twice) > 3 else ""
-            report.notes.append(
-                f"A page in two class folders keeps the first: {'; '.join(twice[:3])}{more}"
-            )
+            more = f"; and {len(twice) - 1:,} more" if len(twice) > 1 else ""
+            report.notes.append(f"A page in two class folders keeps the first: {twice[0]}{more}")
         return self._places
 
-    def links(self, page: Page, url: Url) -> Iterator[tuple[str, str]]:
-        """The id and the anchor text of each link to a page."""
+    def links(self, page: Page, url: Url, own_id: str) -> list[tuple[str, str]]:
+        """The distinct pairs of another page's id and the text of a link to it."""
         base = url.join(page.base) if page.base else url
-        for href, anchor in zip_longest(page.hrefs, page.anchors, fillvalue=""):
-            target = self._absolute.get(href)
-            if target is None:
-                target = "" if href.startswith("#") else self._target(base.join(href))
-                if href.startswith(("http://", "https://")):
-                    self._absolute[href] = target
-            if target:
-                yield target, anchor
+        found: dict[tuple[str, str], None] = {}
+        for href, anchor in page.links:
+            if href and not href.startswith(("#", "mailto:")):
+                target = plain_id(href) or self._target(base.join(href))
+                if target and target != own_id:
+                    found[target, anchor] = None
+        return list(found)
 
     def _target(self, url: Url) -> str:
         id = self._id(url)

@@ -6,6 +6,7 @@ import codecs
 import io
 import re
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -33,52 +34,52 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # What browsers take these declarations to mean. A page that ASCII can read is not in UTF-16.
 _MEANT = {"iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "utf-16": "utf-8"}
 
-# Random, so that no page holds them.
-_PART, _ITEM = (f"[{secrets.token_hex(6)}]" for _ in range(2))
+_MARK = f"[{secrets.token_hex(4)}]"  # random, so that no page holds it
 _HEADINGS = "h1|h2|h3|h4|h5|h6"
-_UNSEEN = "script|style|template|title|noframes|noembed|iframe"
-_INLINE = "a|abbr|b|big|blink|cite|code|em|font|i|mark|small|span|strong|sub|sup|tt|u|wbr"
+_UNSEEN = "script|style|template|noframes|noembed|svg"
+_BLOCKS = (
+    "address|article|aside|blockquote|body|br|button|caption|center|dd|details|dialog|dir|div|dl|"
+    "dt|fieldset|figcaption|figure|footer|form|header|hr|img|input|label|legend|li|main|menu|nav|"
+    "ol|option|p|pre|section|select|summary|table|td|textarea|th|tr|ul|xmp"
+)
+
+
+def _spaced(match: str, mode: str, inner: str = "") -> str:
+    space = "<text> </text>"
+    return f'<template match="{match}" mode="{mode}">{space}{inner and inner + space}</template>'
 
 
 def _text_templates(mode: str, leaving: str) -> str:
-    """Text as a reader sees it: any tag but an inline one parts words."""
-    inner = f'<apply-templates mode="{mode}"/>'
-    return f"""
-    <template mode="{mode}" match="*"><text> </text>{inner}<text> </text></template>
-    <template mode="{mode}" match="{_INLINE}">{inner}</template>
-    <template mode="{mode}" match="{leaving}" priority="1"><text> </text></template>"""
+    """Text as a reader sees it: a block parts words, and an inline tag does not."""
+    return _spaced(_BLOCKS, mode, f'<apply-templates mode="{mode}"/>') + _spaced(leaving, mode)
 
 
-# XSLT walks the tree in C and without the GIL. It gives six parts, of which three are lists.
+def _marked(match: str, kind: str, href: str = "", text_mode: str = "") -> str:
+    """Templates that write an element as: mark, kind and href, mark, text, mark."""
+    inner = f"<text>{_MARK}{kind}</text>" + (href and f'<value-of select="{href}"/>') + _MARK
+    if text_mode:
+        inner += f'<apply-templates mode="{text_mode}"/>'
+    inner += f'{_MARK}<apply-templates select="*" mode="inside"/>'
+    modes = ("body", "inside")
+    return "".join(f'<template match="{match}" mode="{m}">{inner}</template>' for m in modes)
+
+
+# XSLT walks the tree once, in C and without the GIL. What is not marked is the body's text.
 _STYLESHEET = f"""
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
   <output method="text" encoding="utf-8"/>
-  <template match="/">
-    <value-of select="normalize-space(descendant::title[not(ancestor::svg)][1])"/>
-    <text>{_PART}</text>
-    <value-of select="descendant::base[@href][1]/@href"/>
-    <text>{_PART}</text>
-    <variable name="body"><apply-templates mode="body"/></variable>
-    <value-of select="normalize-space($body)"/>
-    <text>{_PART}</text>
-    <for-each select="{"|".join(f"descendant::{h}" for h in _HEADINGS.split("|"))}">
-      <variable name="text"><apply-templates mode="heading"/></variable>
-      <value-of select="normalize-space($text)"/><text>{_ITEM}</text>
-    </for-each>
-    <text>{_PART}</text>
-    <for-each select="descendant::a/@href">
-      <variable name="text"><apply-templates select="../node()" mode="anchor"/></variable>
-      <value-of select="."/><text>{_ITEM}</text>
-      <value-of select="normalize-space($text)"/><text>{_ITEM}</text>
-    </for-each>
-    <text>{_PART}</text>
-    <for-each select="descendant::area/@href|descendant::frame/@src|descendant::iframe/@src">
-      <value-of select="."/><text>{_ITEM}</text>
-    </for-each>
-  </template>
-  {_text_templates("body", f"{_UNSEEN}|{_HEADINGS}|a[@href]")}
-  {_text_templates("heading", f"{_UNSEEN}|{_HEADINGS}")}
-  {_text_templates("anchor", f"{_UNSEEN}|a[@href]")}
+  <template match="/"><apply-templates mode="body"/></template>
+  <template match="text()|{_UNSEEN}" mode="inside"/>
+  {_text_templates("body", _UNSEEN)}
+  {_text_templates("heading", f"{_UNSEEN}|title|iframe|{_HEADINGS}")}
+  {_text_templates("anchor", f"{_UNSEEN}|title|iframe|a[@href]")}
+  {_spaced(_HEADINGS, "anchor", '<apply-templates mode="anchor"/>')}
+  {_marked("title", "t", text_mode="title")}
+  {_marked(_HEADINGS, "h", text_mode="heading")}
+  {_marked("a[@href]", "a", "@href", "anchor")}
+  {_marked("area[@href]", "a", "@href")}
+  {_marked("frame[@src]|iframe", "a", "@src")}
+  {_marked("base[@href]", "b", "@href")}
 </stylesheet>"""
 
 
@@ -87,30 +88,36 @@ class Page(NamedTuple):
     base: str
     body: str
     headings: list[str]
-    anchors: list[str]
-    hrefs: list[str]
-    """One for each anchor, then those of frames and image maps."""
-    cut_short: bool = False
+    links: list[tuple[str, str]]
+    """The href and the text of each anchor, frame and area of an image map."""
+    cut_short: bool
 
 
-def parse_pages(files: list[InputFile]) -> list[Page]:
+def parse_pages(files: list[InputFile]) -> Iterator[Page]:
     """Each call has its own parser, so calls in several threads run side by side."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
     extract = etree.XSLT(etree.XML(_STYLESHEET), access_control=etree.XSLTAccessControl.DENY_ALL)
-    pages = []
     for file in files:
         try:
             root = etree.fromstring(_as_utf8(file) or b" ", parser)
-            parts = [""] * 6 if root is None else str(extract(root.getroottree())).split(_PART)
+            pieces = [""] if root is None else str(extract(root.getroottree())).split(_MARK)
         except etree.LxmlError as error:
             raise InputError(f"{file.name}: not readable as HTML: {error}") from error
-        title, base, body = parts[:3]
-        headings, links, frames = (part.split(_ITEM)[:-1] for part in parts[3:])
-        cut_short = bool(parser.error_log.filter_from_fatals())
-        pages.append(Page(title, base, body, headings, links[1::2], links[::2] + frames, cut_short))
-    return pages
+        title, base, headings, links = "", "", [], []
+        texts = map(" ".join, map(str.split, pieces[2::3]))
+        for kind, text in zip(pieces[1::3], texts, strict=True):
+            if kind[0] == "a":
+                links.append((kind[1:], text))
+            elif kind == "h":
+                headings.append(text)
+            elif kind == "t":
+                title = title or text
+            else:
+                base = base or kind[1:]
+        body = " ".join(filter(None, map(str.strip, pieces[::3])))
+        yield Page(title, base, body, headings, links, bool(parser.error_log.filter_from_fatals()))
 
 
 def _as_utf8(file: InputFile) -> bytes:

@@ -162,7 +162,7 @@ def _data_among(
 
 def _is_new(file: InputFile, seen: set[str]) -> bool:
     before = len(seen)
-    seen.add(os.path.realpath(file.name))
+    seen.add(file.identity or os.path.realpath(file.name))
     return len(seen) > before
 
 

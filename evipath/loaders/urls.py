@@ -12,6 +12,7 @@ from typing import NamedTuple
 LONGEST_URL = 1000
 
 _PARTS = re.compile(r"(?:([a-zA-Z][a-zA-Z\d+.-]*):)?(?://([^/?#]*))?([^?#]*)(\?[^#]*)?")
+_PLAIN = re.compile(r"https?://[a-z\d.-]++(?:/[\w~,+=-][\w~,+=.-]*+)*+/?", re.ASCII)
 _SAVED = re.compile(r"(https?|ftp|file|gopher)([:_])\^\^([^^]*)(.*)", re.IGNORECASE | re.DOTALL)
 _NEEDLESS_ESCAPE = re.compile(r"%(2[DE]|3\d|[46][1-9A-F]|[57][\dA]|5F|7E)", re.IGNORECASE)
 _DEFAULT_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
@@ -73,3 +74,8 @@ class Url(NamedTuple):
 def without_index(path: str) -> str:
     """A folder and its index page are one page."""
     return (path.rpartition("/")[0] if path.endswith(_INDEX_PAGES) else path).rstrip("/")
+
+
+def plain_id(href: str) -> str | None:
+    """A short cut for most hrefs: the id of a whole URL with nothing in it to resolve."""
+    return without_index(href) if len(href) <= LONGEST_URL and _PLAIN.fullmatch(href) else None

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, filterfalse
 
 import numpy as np
 
-from evipath.lists import batches, run_starts, spans
+from evipath.lists import batches, run_starts
 from evipath.parallel import map_threads
 from evipath.progress import advance
 from evipath.records import Document
 from evipath.text.analyser import ASCII_FOLD, Analyser, is_verbatim
 
-BATCH_CHARACTERS = 8_000_000
+BATCH_CHARACTERS = 2_000_000
+_NO_TERM = -1
 
 
 @dataclass
@@ -58,20 +60,26 @@ def count_terms(documents: Sequence[Document], analyser: Analyser) -> Counts:
         exact = verbatim[batch].tolist()
         return batch, _Chunks(["" if x else t for t, x in zip(texts[batch], exact, strict=True)])
 
-    tables = [Counts().contains]
+    def tally(job: tuple[slice, _Chunks, np.ndarray, np.ndarray]) -> np.ndarray:
+        batch, chunks, meanings, exact_keys = job
+        keys = vocabulary.keys(chunks, meanings, batch.start)
+        return _tally(np.concatenate([*keys, exact_keys]), has_path)
+
+    # Terms are numbered in this thread alone, so that the numbers are the same in every run.
+    jobs = []
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
     for batch, chunks in map_threads(split, batches(sizes, BATCH_CHARACTERS)):
-        part, term = vocabulary.terms_of(chunks)
-        keys = [(part + batch.start) << 32 | term]
+        meanings = vocabulary.learn(chunks.take_distinct())
         exact = (np.flatnonzero(verbatim[batch]) + batch.start).tolist()
         values = (
             at << 32 | number
             for at in exact
             for number in vocabulary.numbers(analyser.terms(names[parts[4 * at + 1]], texts[at]))
         )
-        keys.append(np.fromiter(values, np.int64))
-        tables.append(_tally(np.concatenate(keys), has_path))
+        jobs.append((batch, chunks, meanings, np.fromiter(values, np.int64)))
         advance("Counting words", batch.stop, len(texts))
+    tables = [Counts().contains, *map_threads(tally, jobs)]
+    jobs.clear()
     return Counts(list(vocabulary.terms), vocabulary.words, names, np.concatenate(tables), has_path)
 
 
@@ -79,11 +87,12 @@ def _tally(keys: np.ndarray, has_path: np.ndarray) -> np.ndarray:
     """Count (part, term) keys, and enter each part's length in `has_path`."""
     keys.sort()
     first = run_starts(keys)
-    part = keys[first] >> 32
+    distinct = keys[first]
+    part = distinct >> 32
     table = np.empty((len(first), 4), np.int32)
-    table[:, 0] = has_path[part, 0]
-    table[:, 1] = keys[first] & 0xFFFFFFFF
-    table[:, 2] = has_path[part, 1]
+    table[:, 0] = has_path[:, 0][part]
+    table[:, 1] = distinct & 0xFFFFFFFF
+    table[:, 2] = has_path[:, 1][part]
     table[:, 3] = np.diff(first, append=len(keys))
     new_part = run_starts(part)
     has_path[part[new_part], 3] = np.diff(first[new_part], append=len(keys))
@@ -106,11 +115,16 @@ class _Chunks:
         )
         cut = pc.ascii_split_whitespace(array)
         coded = cut.values.dictionary_encode()
-        self.distinct: list[bytes] = coded.dictionary.view(pa.large_binary()).to_pylist()
+        self._distinct = coded.dictionary.view(pa.large_binary())
         self.codes: np.ndarray = np.empty(0, np.int32)
         if len(coded):
             self.codes = np.from_dlpack(coded.indices)
-        self.text = np.repeat(np.arange(len(texts)), np.diff(np.from_dlpack(cut.offsets)))
+        self.per_text = np.diff(np.from_dlpack(cut.offsets))
+
+    def take_distinct(self) -> list[bytes]:
+        """The chunks that `codes` point to. They are not kept, to save memory."""
+        distinct, self._distinct = self._distinct.to_pylist(), None
+        return list(distinct)
 
 
 class _Vocabulary:
@@ -120,7 +134,9 @@ class _Vocabulary:
         self.terms: dict[str, int] = {}
         self.words: list[str] = []
         self._analyser = analyser
-        self._chunks: dict[bytes, tuple[int, ...]] = {b"": ()}
+        # A chunk means one term (its number), none, or several (~ its place in `_several`).
+        self._meanings: dict[bytes, int] = {b"": _NO_TERM}
+        self._several: list[list[int]] = [[]]
 
     def numbers(self, pairs: list[tuple[str, str]]) -> Iterator[int]:
         for term, word in pairs:
@@ -131,15 +147,25 @@ class _Vocabulary:
                 self.words[number] = word
             yield number
 
-    def terms_of(self, chunks: _Chunks) -> tuple[np.ndarray, np.ndarray]:
-        """The text and the term of every word in the chunks."""
-        known = self._chunks
-        for chunk in chunks.distinct:
-            if chunk not in known:
-                known[chunk] = tuple(self.numbers(self._analyser.chunk_terms(chunk)))
-        found = [known[chunk] for chunk in chunks.distinct]
-        sizes = np.fromiter(map(len, found), np.int64, len(found))
-        terms = np.array([number for numbers in found for number in numbers], np.int64)
-        repeats = sizes[chunks.codes]
-        first = (np.cumsum(sizes) - sizes)[chunks.codes]
-        return np.repeat(chunks.text, repeats), terms[spans(first, repeats)]
+    def learn(self, chunks: list[bytes]) -> np.ndarray:
+        """The meaning of each chunk."""
+        known = self._meanings
+        for chunk in filterfalse(known.__contains__, chunks):
+            numbers = [*self.numbers(self._analyser.chunk_terms(chunk))]
+            if len(numbers) > 1:
+                known[chunk] = ~len(self._several)
+                self._several.append(numbers)
+            else:
+                known[chunk] = numbers[0] if numbers else _NO_TERM
+        return np.fromiter(map(known.__getitem__, chunks), np.int32, len(chunks))
+
+    def keys(self, chunks: _Chunks, meanings: np.ndarray, first: int) -> list[np.ndarray]:
+        """A (text, term) key for every word in the chunks, with texts numbered from `first`."""
+        meant = meanings.take(chunks.codes)
+        numbers = np.arange(first, first + len(chunks.per_text), dtype=np.int64)
+        texts = np.repeat(numbers << 32, chunks.per_text)
+        at = np.flatnonzero(meant < _NO_TERM)
+        several = [self._several[place] for place in (~meant[at]).tolist()]
+        repeated = np.repeat(texts[at], np.fromiter(map(len, several), np.int64))
+        texts |= meant
+        return [texts.compress(meant >= 0), repeated | np.fromiter(chain(*several), np.int64)]

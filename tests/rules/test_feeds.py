@@ -10,7 +10,6 @@ from numpy.testing import assert_array_equal
 import evipath
 from evipath import Document, Rules
 from evipath.engine import evaluation
-from evipath.engine.rules import lazy
 from evipath.engine.rules.items import items_held
 from tests.rules.samples import WORDS, random_documents, random_rules
 
@@ -93,7 +92,7 @@ def test_threads_change_nothing(collection, monkeypatch):
     monkeypatch.setenv("EVIPATH_THREADS", "1")
     expected, scores = answers(collection), collection.evaluate(Rules()).per_class
     monkeypatch.setenv("EVIPATH_THREADS", "4")
-    monkeypatch.setattr(lazy, "BATCH", 7)
+    monkeypatch.setattr("evipath.engine.method.BATCH", 7)
     assert_array_equal(answers(collection), expected)
     assert collection.evaluate(Rules()).per_class == scores
 

@@ -42,6 +42,8 @@ class Twin:
         self.links = {(each.id, end) for each in documents for end in each.references}
         self.paths = {path for each in documents for path in each.fields}
         self.labels = {each.id: each.labels for each in documents if each.labels and each.id != id}
+        seen = [each for each in documents if each.id != id or not settings.eager]
+        self.several = any(len(each.labels) > 1 for each in seen)
         self.sizes = Counter(label for labels in self.labels.values() for label in labels)
         self.held = {
             other: set(self.items(other, min(settings.degree, 1))) for other in self.labels
@@ -161,12 +163,23 @@ class Twin:
         votes = Counter()
         for label, _, _, ranks in rows:
             votes[label] += ranks
+        projection = []
         if not rules and not self.settings.eager:
             projection = [id for id, held in self.held.items() if held & items]
             votes.update(label for id in projection for label in self.labels[id])
         half = Fraction(1, 2)
+
+        def cast(label):
+            if not self.several:
+                return votes.total()
+            if not rules:
+                return len(projection)
+            silent = {r.eset for r in rules} - {r.eset for r in rules if r.label == label}
+            highest = [max(vote(r, rules) for r in rules if r.eset == eset) for eset in silent]
+            return votes[label] + half * sum(highest)
+
         confidences = {
-            label: (votes[label] + half * size / (len(self.labels) + 1)) / (votes.total() + half)
+            label: (votes[label] + half * size / (len(self.labels) + 1)) / (cast(label) + half)
             for label, size in self.sizes.items()
         }
         decided_by = "rules" if rules else "projection" if votes else "majority"

@@ -10,6 +10,8 @@ from evipath.engine.rules.induction import COUNT, LABEL, MERIT, ORDER, Found, Li
 
 # The fallback passes over items with more holders than this, so that a hub costs no more.
 PROJECTION_ROWS = 20_000
+# With several labels, a rule for one class does not rule out another, so it counts less against it.
+SILENCE = 0.5
 
 
 @helper
@@ -62,7 +64,7 @@ def count_against(
     """The votes against each class: those for the others.
 
     With several labels a document, an eset that speaks for a class is never against it, and one
-    that does not counts once, with its highest vote.
+    that does not counts once, with a share of its highest vote.
     """
     votes = 0.0
     for score in scores:
@@ -81,7 +83,7 @@ def count_against(
         votes += highest / siblings
         out[found.rules[rule, LABEL]] -= highest
     for label in range(len(scores)):
-        out[label] = max(0.0, out[label] + votes)
+        out[label] = SILENCE * max(0.0, out[label] + votes)
 
 
 @helper

@@ -25,7 +25,7 @@ class Scanb(Method):
 
     weighting: str = "learned"
     weights: tuple[tuple[str, float], ...] | Mapping[str, float] = ()
-    smoothing: float = 0.1
+    smoothing: float = 1.0
     structure: bool = True
     attributes: bool = True
 

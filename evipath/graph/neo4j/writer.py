@@ -197,7 +197,7 @@ class _Writer:
         )
         by_part = codes[np.argsort(pair_keys(contains[:, 0], contains[:, 2]), kind="stable")]
         coded = iter(np.split(by_part, ends))
-        parts = defaultdict(list)
+        parts: dict[Any, list[Any]] = defaultdict(list)
         for document, path, elements, words in sorted(has_path.tolist()):
             place = int(np.searchsorted(paths, path))
             parts[document].append([place, elements, words, next(coded).tolist() if words else []])
