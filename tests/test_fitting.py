@@ -45,7 +45,7 @@ def test_each_subset_and_setting_has_its_own_fit(collection, fits):
     for handle in (collection, Collection(collection.store)):
         classified(handle)
         classified(handle, classes=["a", "b"])
-        handle.classify("d005", Scanb(smoothing=1.0))
+        handle.classify("d005", Scanb(smoothing=2))
         handle.classify("d005", Scanb("split"))
     assert fits == [100, 80, 100]
 
