@@ -15,6 +15,7 @@ from evipath.errors import EvipathError, InputError, StoreError
 
 if TYPE_CHECKING:
     from evipath.collection import Collection, open
+    from evipath.engine.fused.settings import Fused
     from evipath.engine.rules.settings import Rules
     from evipath.engine.scanb.settings import Scanb
     from evipath.records import Document
@@ -23,6 +24,7 @@ __all__ = [
     "Collection",
     "Document",
     "EvipathError",
+    "Fused",
     "InputError",
     "Rules",
     "Scanb",
@@ -35,6 +37,7 @@ _HOMES = {
     "Collection": "collection",
     "open": "collection",
     "Document": "records",
+    "Fused": "engine.fused.settings",
     "Rules": "engine.rules.settings",
     "Scanb": "engine.scanb.settings",
 }

@@ -10,12 +10,11 @@ from contextlib import suppress
 import numpy as np
 
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Fitted, Method, packed_names, unpacked_names
+from evipath.engine.method import REFIT_SHARE, Fitted, Method, packed_names, unpacked_names
 from evipath.errors import StoreError
 from evipath.graph.store import Store
 from evipath.lists import is_among, pair_keys
 
-REFIT_SHARE = 0.05
 # Part of each fit's name. Raise it when what a method fits changes meaning.
 FIT_VERSION = 1
 

@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+from evipath.engine.fused.settings import Fused
 from evipath.engine.method import Method
 from evipath.engine.rules.settings import Rules
 from evipath.engine.scanb.settings import Scanb
 from evipath.errors import InputError
 
 METHODS: dict[str, Callable[[], Method]] = {
+    "fused": Fused,
     "rules": Rules,
     "rules-paper": Rules.paper,
     "scanb": Scanb,
 }
-DEFAULT = "rules"
+DEFAULT = "fused"
 
 _named: dict[str, Method] = {}
 

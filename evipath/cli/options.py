@@ -21,7 +21,7 @@ CollectionName = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MethodName = Annotated[
-    str | None, Option("--method", "-m", metavar="M", help="rules (default), rules-paper or scanb.")
+    str | None, Option("--method", "-m", metavar="M", help="fused (default), rules, rules-paper or scanb.")
 ]
 Settings = Annotated[
     list[str] | None,

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from evipath.engine.hashing import keys_of
 from evipath.lists import Lists, pair_keys, run_starts
 
 Derived = TypeVar("Derived")
@@ -96,6 +97,17 @@ class Graph:
         usual[self.feature_terms[first]] = order[first]
         return usual
 
+    @property
+    def keys(self) -> np.ndarray:
+        """Of a snapshot's ids."""
+        return self.derived("keys", lambda: keys_of(self.ids))
+
+    @cached_property
+    def everything(self) -> Queries:
+        """Every row, without a copy."""
+        lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
+        return Queries(np.arange(self.size, dtype=np.int32), *lists)
+
     def row(self, id: str) -> int:
         """The row of an id, or -1."""
         return position(self.ids, id)
@@ -110,8 +122,7 @@ class Graph:
 
     def queries(self, rows: np.ndarray) -> Queries:
         """Stored documents, ready to classify."""
-        lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
-        return Queries(rows.astype(np.int32), *(each.take(rows) for each in lists))
+        return self.everything.take(rows)
 
 
 class Queries(NamedTuple):

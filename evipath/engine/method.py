@@ -17,6 +17,8 @@ from evipath.progress import advance
 
 BATCH = 2_000
 BATCH_CELLS = 200_000
+# Fitted parts are fitted again once this share of what they were fitted on has changed.
+REFIT_SHARE = 0.05
 
 Fitted = dict[str, np.ndarray]
 
@@ -43,8 +45,9 @@ class Item(NamedTuple):
 class Clue:
     """One weighted piece of evidence for a class."""
 
-    kind: Literal["rule", "term", "path", "document"]
+    kind: Literal["rule", "term", "path", "document", "links"]
     items: list[Item]
+    """Where there are none, `details` has a "text"."""
     label: int
     contribution: float
     details: dict[str, Any] = field(default_factory=dict)
@@ -109,16 +112,22 @@ class Method(ABC):
         return self.model(graph, training, self.learn(graph, training) if self.learns else {})
 
 
+def batch_size(classes: int) -> int:
+    return min(BATCH, max(1, BATCH_CELLS // classes))
+
+
 def in_batches(work: Callable[[Queries], np.ndarray], queries: Queries, classes: int) -> np.ndarray:
     """A row for each document, in bounded memory and on every core."""
     count = len(queries.rows)
-    size = min(BATCH, max(1, BATCH_CELLS // classes))
+    size = batch_size(classes)
     if count <= size:
         return work(queries)
-    result = np.empty((count, classes))
+    result = np.empty(0)
     starts = range(0, count, size)
     parts = map_threads(lambda at: work(queries.take(np.arange(at, min(at + size, count)))), starts)
     for start, part in zip(starts, parts, strict=True):
+        if not start:
+            result = np.empty((count, *part.shape[1:]), part.dtype)
         result[start : start + size] = part
         advance("Classifying", start + len(part), count)
     return result

@@ -45,9 +45,9 @@ class Penalties(NamedTuple):
     mixing: float
 
 
-def sample_rows(rows: np.ndarray, classes: int) -> np.ndarray:
+def sample_rows(rows: np.ndarray, classes: int, cells: int = MOST_CELLS) -> np.ndarray:
     """The rows to fit on: all, or an even spread of them."""
-    most = max(MOST_CELLS // classes, 2_000)
+    most = max(cells // classes, 2_000)
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
 

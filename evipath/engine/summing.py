@@ -38,6 +38,11 @@ def log_priors(training: Training, rows: np.ndarray) -> np.ndarray:
     return np.where(sizes > 0, np.log(np.maximum(sizes, 0.5) / np.maximum(others, 0.5)), IMPOSSIBLE)
 
 
+def ruled_out(training: Training, rows: np.ndarray) -> np.ndarray:
+    """IMPOSSIBLE for each class that no other document has, and else nothing."""
+    return np.where(training.sizes > training.truth(rows), 0.0, IMPOSSIBLE)
+
+
 class Contrast(NamedTuple):
     """The winner against the runner-up: the question that an explanation answers."""
 
@@ -53,6 +58,14 @@ class Contrast(NamedTuple):
         highest = 0 if training.several else np.inf
         rivals = (label for label in rest if IMPOSSIBLE / 2 < scores[label] <= highest)
         return cls(scores, training, best, next(rivals, -1))
+
+    @property
+    def signs(self) -> np.ndarray:
+        """1 for the winner, and -1 for the rival."""
+        signs = np.zeros(len(self.scores))
+        signs[self.rival] = -(self.rival >= 0)
+        signs[self.label] = 1
+        return signs
 
     def lead(self, values: np.ndarray) -> np.ndarray:
         """The winner's value less the rival's, along the last axis."""

@@ -30,10 +30,9 @@ def worded(
 
     def evidence(clue: Clue) -> Evidence:
         nodes = [node(item) for item in clue.items]
-        text = _sentence(clue.items, nodes)
-        return Evidence(
-            clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
-        )
+        details = dict(clue.details)
+        text = details.pop("text", "") or _sentence(clue.items, nodes)
+        return Evidence(clue.kind, text, classes[clue.label], clue.contribution, nodes, details)
 
     (labels,) = chosen_labels(classes, reasoning.confidences[None])
     return Explanation(

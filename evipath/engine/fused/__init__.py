@@ -1,0 +1,1 @@
+"""Every kind of evidence, added up with weights learned from the labels."""

@@ -1,0 +1,142 @@
+"""Each channel's evidence for each class, got without the document's own label."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine.fused import linear, walks
+from evipath.engine.fused.design import design_of
+from evipath.engine.fused.settings import Fused
+from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.hashing import places_of
+from evipath.engine.method import Fitted, Model, batch_size
+from evipath.engine.multinomial import Entries, Multinomial
+from evipath.engine.rules.settings import Rules
+from evipath.engine.scanb.factors import Factors, Words, sums_beside
+from evipath.lists import Lists, is_among
+from evipath.parallel import map_threads
+
+LINEAR, SCANB, RULES, FIRST_WALK = range(4)
+LIKELY = FIRST_WALK + walks.KINDS
+"""How far a linear score is above FLOOR. Few classes are, so mixing it is cheap."""
+WIDTH = LIKELY + 1
+MIXED = 3
+"""The last channels, in which evidence for one class may count for or against another."""
+FLOOR = -0.7
+SMOOTHING = 0.1
+SCANB_SCALE = 0.3
+RULE_SETTINGS = Rules(max_size=1)
+ONE_CHANNEL = np.zeros(1, np.int32)
+
+
+class Workings(NamedTuple):
+    """The evidence by document, channel and class, and what explains it."""
+
+    evidence: np.ndarray
+    views: np.ndarray
+    rows: Lists
+    words: Entries | None
+    votes: walks.Votes | None
+
+
+class _Held(NamedTuple):
+    """What one fit makes of one snapshot. It outlasts changes of labels."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    views: np.ndarray
+    beliefs: walks.Beliefs
+    believed: np.ndarray
+
+
+class Channels:
+    def __init__(self, fused: Fused, graph: Graph, training: Training, fitted: Fitted):
+        self.used = fused.channels
+        self.graph = graph
+        self.training = training
+        self.design = design_of(graph)
+        self.machines = linear.Machines(fitted["starts"], fitted["lanes"], fitted["weights"])
+        self._held = self._hold(fitted)
+        self.walking = len(graph.cites.items) and {"links", "neighbours"} & set(self.used)
+        if self.walking and "neighbours" in self.used:
+            self._believe()
+        self.network = walks.Network.of(graph, training, self._held.beliefs)
+
+    @cached_property
+    def rules(self) -> Model:
+        return RULE_SETTINGS.model(self.graph, self.training, {})
+
+    @cached_property
+    def factors(self) -> Factors:
+        return Factors(self.graph, self.training, SMOOTHING)
+
+    def work(self, queries: Queries, rule_votes: np.ndarray | None = None) -> Workings:
+        classes, used = len(self.training.classes), self.used
+        evidence = np.zeros((len(queries.rows), WIDTH, classes))
+        views, rows = self._held.views[queries.rows], self.design.rows(queries)
+        words = votes = None
+        if "linear" in used:
+            evidence[:, LINEAR] = scores = linear.seen_from(views, self.by_fold(rows))
+            evidence[:, LIKELY] = np.maximum(scores - FLOOR, 0)
+        if "scanb" in used:
+            words = self._word_entries(queries)
+            evidence[:, SCANB] = self.likelihoods(words)
+        if "rules" in used:
+            evidence[:, RULES] = (
+                self.rules.confidences(queries) if rule_votes is None else rule_votes
+            )
+        if self.walking:
+            votes = walks.vote(self.network, queries, views, classes)
+            for skipped, name in ((np.s_[: walks.FORWARD], "neighbours"), (np.s_[walks.FORWARD :], "links")):
+                if name not in used:
+                    votes.sums[:, skipped] = votes.mass[:, skipped] = 0
+            gain, drag = votes.evidence(self.training)
+            evidence[:, FIRST_WALK:LIKELY] = gain - drag[..., None]
+        return Workings(evidence, views, rows, words, votes)
+
+    def by_fold(self, rows: Lists) -> np.ndarray:
+        return self.machines.scores(rows, self._held.columns, len(self.training.classes))
+
+    def likelihoods(self, words: Entries) -> np.ndarray:
+        flat: Multinomial = self.factors.flat
+        scores = flat.scores(words, ONE_CHANNEL, 1)[:, 0] * SCANB_SCALE
+        return scores if self.training.several else scores - scores.mean(axis=1, keepdims=True)
+
+    def _word_entries(self, queries: Queries) -> Entries:
+        words, features = Words.of(self.graph, queries), queries.features
+        damped = 1 + np.log(features.values)
+        lengths = sums_beside(features.starts, np.zeros_like(features.items), damped, 1)
+        return self.factors.flat_entries(words, damped / np.sqrt(lengths))
+
+    def _hold(self, fitted: Fitted) -> _Held:
+        graph = self.graph
+        latest: list[_Held | None] = graph.derived("fused", lambda: [None])
+        held = latest[0]
+        if held is None or held.starts is not fitted["starts"]:
+            seen = is_among(graph.keys, fitted["trained"])
+            views = np.where(seen, linear.folds_of(graph.keys), linear.MEAN)
+            latest[0] = held = _Held(
+                fitted["starts"],
+                places_of(self.design.keys, fitted["keys"]),
+                np.append(views, linear.MEAN).astype(np.int32),  # the last stands for row -1
+                walks.Beliefs.empty(graph.size, len(self.training.classes)),
+                ~graph.is_document | (graph.cites.sizes() + graph.cited_by.sizes() == 0),
+            )
+        return held
+
+    def _believe(self) -> None:
+        """Score the unlabelled documents that have links, unless that is done."""
+        held, training = self._held, self.training
+        wanted = np.flatnonzero(~held.believed & (training.labels.sizes() == 0))
+        size = batch_size(len(training.classes))
+
+        def note(start: int) -> None:
+            rows = wanted[start : start + size]
+            scores = self.by_fold(self.design.rows(self.graph.everything, rows))
+            held.beliefs.note(rows, scores, training.several)
+            held.believed[rows] = True
+
+        list(map_threads(note, range(0, len(wanted), size)))

@@ -1,0 +1,44 @@
+"""Fit the linear model, and then the weights of the channels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evipath.engine.fused import linear
+from evipath.engine.fused.channels import MIXED, WIDTH, Channels
+from evipath.engine.fused.design import design_of
+from evipath.engine.fused.settings import Fused
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Fitted, in_batches
+from evipath.engine.stacking import Penalties, Weights, fit_weights, sample_rows
+from evipath.engine.summing import ruled_out
+
+# Where each weight starts, and stays if there are few labels. The order is that of the channels.
+START = np.array([2.5, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.0])
+MOST_CELLS = 2_000_000
+MOST_MIXED_CLASSES = 100
+# Class-to-class terms are held by this, divided by the number of labelled documents.
+MIXING_PENALTY = 250_000
+PEN = [1.0, 1.0, 5.0]
+
+
+def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
+    fitted = _learn_machines(graph, training)
+    channels, classes = Channels(fused, graph, training, fitted), len(training.classes)
+    rows = sample_rows(training.rows, classes, MOST_CELLS)
+    evidence = in_batches(
+        lambda batch: channels.work(batch).evidence.astype(np.float32), graph.queries(rows), classes
+    )
+    mixed = MIXED if "mixing" in fused.channels and classes <= MOST_MIXED_CLASSES else 0
+    start = Weights(np.zeros(classes), START[:WIDTH], np.zeros((mixed, classes, classes)))
+    penalties = Penalties(PEN[0], PEN[1], max(MIXING_PENALTY / training.total, PEN[2]))
+    offsets, truth = ruled_out(training, rows), training.truth(rows)
+    return fitted | fit_weights(evidence, offsets, truth, training.several, start, penalties)._asdict()
+
+
+def _learn_machines(graph: Graph, training: Training) -> Fitted:
+    design, keys = design_of(graph), graph.keys[training.rows]
+    rows = design.rows(graph.everything, training.rows)
+    truth = training.truth(training.rows)
+    machines = linear.train(rows, len(design.keys), truth, linear.folds_of(keys))
+    return machines._asdict() | {"keys": design.keys, "trained": np.sort(keys)}

@@ -1,0 +1,158 @@
+"""Linear support vector machines: one for each class and inner fold, trained side by side.
+
+A labelled document is scored by the machines that never saw it, and any other by their mean. A
+*lane* is one machine. The lanes of a block share each pass over the data, in vector instructions.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine.compiling import kernel, summing_kernel
+from evipath.lists import Lists
+from evipath.parallel import map_threads
+from evipath.progress import advance
+
+FOLDS = 4
+MEAN = FOLDS
+"""The view of a document that no machine saw. Any other's view is its fold."""
+COST = 0.7
+PASSES = 4
+MOST_LANES = 64
+# Weights are kept as 16-bit multiples of UNIT, and those under SMALLEST of them are dropped.
+UNIT = 1 / 2048
+SMALLEST = 8
+
+
+class Machines(NamedTuple):
+    """For each block and column, the lanes that have a weight. Lane = class * FOLDS + fold."""
+
+    starts: np.ndarray
+    lanes: np.ndarray
+    weights: np.ndarray
+
+    def scores(self, rows: Lists, columns: np.ndarray, classes: int) -> np.ndarray:
+        """By row, class and fold. `columns` turns the rows' columns into these machines', or -1."""
+        width = _block_width(classes)
+        out = np.zeros((rows.length, len(self.starts), width), np.float32)
+        _score(self, rows, columns, out)
+        lanes = out.reshape(rows.length, len(self.starts) * width)[:, : classes * FOLDS]
+        return lanes.reshape(rows.length, classes, FOLDS)
+
+
+def folds_of(keys: np.ndarray) -> np.ndarray:
+    return (keys % FOLDS).astype(np.int32)
+
+
+_VIEWS = np.vstack([np.eye(FOLDS), np.full(FOLDS, 1 / FOLDS)])
+
+
+def seen_from(views: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each row's scores by class, in its own view."""
+    return np.einsum("dcf,df->dc", scores, _VIEWS[views])
+
+
+def train(rows: Lists, columns: int, truth: np.ndarray, folds: np.ndarray) -> Machines:
+    classes = truth.shape[1]
+    width = _block_width(classes)
+    shuffler = np.random.RandomState(0)  # numpy promises this one's stream for good
+    order = np.array([shuffler.permutation(rows.length) for _ in range(PASSES)], np.int32)
+    takes_part = (folds[:, None] != np.arange(FOLDS)).astype(np.int8)
+
+    def train_block(first: int) -> Machines:
+        signs = truth[:, first : first + width // FOLDS].astype(np.int8) * 2 - 1
+        targets = np.zeros((rows.length, width), np.int8)
+        lanes = (signs[:, :, None] * takes_part[:, None, :]).reshape(rows.length, -1)
+        targets[:, : lanes.shape[1]] = lanes
+        weights = np.zeros((columns, width), np.float32)
+        descend(rows, targets, order, weights)
+        return _packed(weights)
+
+    blocks, firsts = [], range(0, classes, width // FOLDS)
+    for block in map_threads(train_block, firsts):
+        blocks.append(block)
+        advance("Fitting", len(blocks), len(firsts))
+    starts, lanes, weights = zip(*blocks, strict=True)
+    before = np.cumsum([0, *map(len, lanes[:-1])])
+    all_starts = np.concatenate(starts) + before[:, None]
+    return Machines(all_starts, np.concatenate(lanes), np.concatenate(weights))
+
+
+def _block_width(classes: int) -> int:
+    return min(MOST_LANES, -(-classes * FOLDS // 16) * 16)
+
+
+@summing_kernel
+def descend(rows: Lists, targets: np.ndarray, order: np.ndarray, weights: np.ndarray) -> None:
+    """Dual coordinate descent on the squared hinge loss (Hsieh et al., ICML 2008).
+
+    A target is 1, -1, or 0 where the lane must not see the row.
+    """
+    width = targets.shape[1]
+    duals, steps = np.zeros(targets.shape, np.float32), np.zeros(width, np.float32)
+    ridge, one, zero = np.float32(0.5 / COST), np.float32(1), np.float32(0)
+    for row in order.ravel():
+        first, last = np.uint32(rows.starts[row]), np.uint32(rows.starts[row + 1])
+        curvature = ridge
+        steps[:] = 0
+        for entry in range(first, last):
+            column, value = np.uint32(rows.items[entry]), rows.values[entry]
+            curvature += value * value
+            for lane in range(width):
+                steps[lane] += value * weights[column, lane]
+        moved = zero
+        for lane in range(width):
+            target, dual = np.float32(targets[row, lane]), duals[row, lane]
+            slope = target * steps[lane] - one + ridge * dual
+            duals[row, lane] = max(dual - slope / curvature, zero) * target * target
+            steps[lane] = (duals[row, lane] - dual) * target
+            moved += abs(steps[lane])
+        if moved:
+            for entry in range(first, last):
+                column, value = np.uint32(rows.items[entry]), rows.values[entry]
+                for lane in range(width):
+                    weights[column, lane] += value * steps[lane]
+
+
+@kernel
+def _packed(dense: np.ndarray) -> Machines:
+    """A column with weights in many lanes keeps them all, which is quicker to add up."""
+    columns, width = dense.shape
+    starts, least = np.zeros((1, columns + 1), np.int64), np.float32(SMALLEST * UNIT)
+    for column in range(columns):
+        count = 0
+        for lane in range(width):
+            count += abs(dense[column, lane]) >= least
+        starts[0, column + 1] = starts[0, column] + (width if 2 * count > width else count)
+    lanes, weights = np.empty(starts[0, -1], np.uint8), np.empty(starts[0, -1], np.int16)
+    for column in range(columns):
+        at, last = starts[0, column], starts[0, column + 1]
+        whole = last - at == width
+        for lane in range(width if at < last else 0):
+            if whole or abs(dense[column, lane]) >= least:
+                lanes[at] = lane
+                weights[at] = max(-32767.0, min(32767.0, np.rint(dense[column, lane] / UNIT)))
+                at += 1
+    return Machines(starts, lanes, weights)
+
+
+@summing_kernel
+def _score(machines: Machines, rows: Lists, columns: np.ndarray, out: np.ndarray) -> None:
+    width = out.shape[2]
+    for block in range(out.shape[1]):
+        starts = machines.starts[block]
+        for row in range(len(out)):
+            for entry in range(np.uint32(rows.starts[row]), np.uint32(rows.starts[row + 1])):
+                column = columns[np.uint32(rows.items[entry])]
+                if column < 0:
+                    continue
+                value = rows.values[entry] * np.float32(UNIT)
+                first, last = np.uint64(starts[column]), np.uint64(starts[column + 1])
+                if last - first == width:
+                    for lane in range(np.uint64(width)):
+                        out[row, block, lane] += value * np.float32(machines.weights[first + lane])
+                else:
+                    for at in range(first, last):
+                        out[row, block, machines.lanes[at]] += value * machines.weights[at]

@@ -1,0 +1,49 @@
+"""The settings of `fused`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import REFIT_SHARE, Fitted, Method, Model, check_choices
+
+CHANNELS = ("linear", "scanb", "rules", "links", "neighbours", "mixing")
+
+
+@dataclass(frozen=True)
+class Fused(Method):
+    """Nothing needs tuning. `channels` leaves kinds of evidence out, to see what each adds."""
+
+    name = "fused"
+
+    channels: tuple[str, ...] = CHANNELS
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "channels", check_choices("channels", self.channels, CHANNELS))
+
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def reach(self) -> None:
+        return None
+
+    def learn(self, graph: Graph, training: Training) -> Fitted:
+        from evipath.engine.fused.learning import learn
+
+        return learn(self, graph, training) | {"bulk": _bulk(graph)}
+
+    def still_fits(self, graph: Graph, fitted: Fitted) -> bool:
+        before = fitted["bulk"]
+        return bool((abs(_bulk(graph) - before) <= REFIT_SHARE * before).all())
+
+    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
+        from evipath.engine.fused.model import FusedModel
+
+        return FusedModel(self, graph, training, fitted)
+
+
+def _bulk(graph: Graph) -> np.ndarray:
+    return np.array([len(graph.features.items), len(graph.cites.items)])
