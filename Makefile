@@ -34,7 +34,7 @@ lint: .venv/installed-dev
 # Resolved for the oldest supported Python, because newer releases of a library may drop it.
 constraints: | $(BIN)/pip
 	$(INSTALL) uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --upgrade --all-extras --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --upgrade --extra dev --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt
 
 $(BIN)/pip:

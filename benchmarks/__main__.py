@@ -3,13 +3,20 @@
 import argparse
 import sys
 
-from benchmarks import counting, neo4j, rules, scanb
+from benchmarks import counting, fused, gnn, neo4j, rules, scanb
 from benchmarks.corpora import CORPORA, folder
 from evipath import EvipathError
 from evipath.cli.options import listed
 
 # A suite is a module with CORPORA, its default corpora, and run(corpora), which gives Markdown.
-SUITES = {"rules": rules, "scanb": scanb, "counting": counting, "neo4j": neo4j}
+SUITES = {
+    "fused": fused,
+    "gnn": gnn,
+    "rules": rules,
+    "scanb": scanb,
+    "counting": counting,
+    "neo4j": neo4j,
+}
 
 
 def main() -> None:

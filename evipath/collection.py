@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evipath import methods
+from evipath import methods, reviewing
 from evipath.engine import evaluation
-from evipath.engine.method import Method
+from evipath.engine.method import Method, check_number
+from evipath.engine.selection import precise_threshold
 from evipath.engine.timing import timed
 from evipath.errors import InputError
 from evipath.explaining import explained, save_explanations, stored_explanations
@@ -25,6 +26,7 @@ from evipath.records import Document
 from evipath.results.evaluation import Evaluation
 from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
+from evipath.results.reviews import Review
 from evipath.results.summaries import Info, LoadReport
 from evipath.sources import Selection, load_sources, write_to_source
 from evipath.workspace import Feed, Request, Workspace, subset_of
@@ -115,15 +117,25 @@ class Collection:
         save: bool = False,
         refit: bool = False,
         feed: Feed = "auto",
+        precision: float | None = None,
+        top: int = 1,
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
 
         The default is every unlabelled document. A document's own label plays no part.
         `classes` keeps to those classes, and learns from the documents that have one.
+        `precision` labels only as many as can be labelled that precisely; the rest get no label.
+        `top` adds the runners-up, to make that many classes for each document.
         `refit` fits a method's fitted parts now, where they would wait for more changes.
         `save` keeps the predictions and their strongest evidence in the store, in place of those
         documents' earlier ones; with the default, of all earlier ones.
         """
+        check_number("top", top, 1, 10**6)
+        if precision is not None:
+            check_number("precision", precision, 0.0, 1.0)
+            if feed == "live":
+                raise InputError("a precision is measured on the snapshot, not on the live feed")
+            feed = "snapshot"
         everything = documents is None
         if documents is None:
             documents = browsing.unlabelled_ids(self.store)
@@ -138,10 +150,14 @@ class Collection:
         for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
             if queries:
                 confidences[places] = job.model.confidences(queries)
+        threshold = (
+            precise_threshold(job.model, job.graph, job.training, precision) if precision else 0
+        )
         if save:
-            save_explanations(self.store, stored_explanations(self.workspace, job, ids), everything)
+            explanations = stored_explanations(self.workspace, job, ids)
+            save_explanations(self.store, (e.above(threshold) for e in explanations), everything)
         names = [target if isinstance(target, str) else target.id for target in targets]
-        return Predictions(names, job.training.classes, confidences, self.outputs)
+        return Predictions(names, job.training.classes, confidences, self.outputs, threshold, top)
 
     def write_back(
         self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
@@ -194,7 +210,32 @@ class Collection:
         parts = evaluation.splits(graph, training, folds, few_labels)
         held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
         micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
-        return Evaluation(chosen.name, training.total, micro, macro, per_class, seconds)
+        ece = evaluation.calibration_error(held_out)
+        return Evaluation(chosen.name, training.total, micro, macro, ece, per_class, seconds)
+
+    @showing_progress()
+    def audit(
+        self,
+        count: int = 20,
+        method: str | Method | None = None,
+        *,
+        classes: Iterable[str] | None = None,
+    ) -> Review:
+        """The labelled documents whose labels the rest of the collection most contradicts."""
+        request = Request.of(method, classes, "snapshot", False)
+        return Review(reviewing.doubtful(self.workspace, request, count), self.outputs)
+
+    @showing_progress()
+    def suggest(
+        self,
+        count: int = 20,
+        method: str | Method | None = None,
+        *,
+        classes: Iterable[str] | None = None,
+    ) -> Review:
+        """The unlabelled documents whose labels would teach the most."""
+        request = Request.of(method, classes, "snapshot", False)
+        return Review(reviewing.informative(self.workspace, request, count), self.outputs)
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""

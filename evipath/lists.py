@@ -70,6 +70,10 @@ class Lists(NamedTuple):
         return self.items[self.starts[owner] : self.starts[owner + 1]]
 
     def take(self, owners: np.ndarray) -> Lists:
+        if len(owners) == 1:  # the common single document, in a fifth of the time
+            begin, end = self.starts[owners[0] : owners[0] + 2].tolist()
+            starts = np.array([0, end - begin], np.int32)
+            return Lists(starts, self.items[begin:end], self.values[begin:end])
         first = self.starts[owners]
         sizes = self.starts[owners + 1] - first
         at = spans(first, sizes)

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from evipath.cli import browsing, classifying, experimenting, storing
+from evipath.cli import browsing, classifying, experimenting, reviewing, storing
 from evipath.errors import EvipathError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app = typer.Typer(
 for command in (
     *storing.COMMANDS,
     *classifying.COMMANDS,
+    *reviewing.COMMANDS,
     *browsing.COMMANDS,
     *experimenting.COMMANDS,
 ):

@@ -13,6 +13,7 @@ from evipath.cli.options import (
     CollectionName,
     FeedName,
     MethodName,
+    Output,
     Refit,
     Settings,
     Store,
@@ -20,6 +21,7 @@ from evipath.cli.options import (
     method_of,
     opened,
     show,
+    show_table,
 )
 
 
@@ -30,9 +32,12 @@ def classify(
     ] = None,
     every: Annotated[bool, Option("--all", help="Labelled documents too.")] = False,
     method: MethodName = None,
-    output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
+    output: Output = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="P", help="Label only what can be labelled this precisely, such as 0.95."),
     ] = None,
+    top: Annotated[int, Option(metavar="N", help="Give the N best classes of each document.")] = 1,
     save: Annotated[
         bool, Option("--save", help="Keep the predictions and their evidence in the store.")
     ] = False,
@@ -55,20 +60,24 @@ def classify(
         chosen = method_of(method, settings)
         asked = collection.ids() if every else ids or None
         predictions = collection.classify(
-            asked, chosen, save=save, classes=listed(classes), refit=refit, feed=cast(Any, feed)
+            asked,
+            chosen,
+            save=save,
+            classes=listed(classes),
+            refit=refit,
+            feed=cast(Any, feed),
+            precision=precision,
+            top=top,
         )
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
         if write_back is not None:
             nodes = counted(collection.write_back(predictions, write_back), "node")
             print(f"Wrote back {nodes} for {counted(len(predictions), 'label')}", file=sys.stderr)
-        if output:
-            predictions.to_csv(output)
-            print(f"Wrote {counted(len(predictions), 'label')} to {output}", file=sys.stderr)
-        elif sys.stdout.isatty():
-            print(predictions.to_text())
-        else:
-            sys.stdout.write(predictions.to_csv())
+        if precision is not None and predictions:
+            unsure = counted(sum(not each.labels for each in predictions), "document")
+            print(f"Left {unsure} unsure, of {len(predictions):,}", file=sys.stderr)
+        show_table(predictions, output, "label")
 
 
 def explain(

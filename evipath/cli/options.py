@@ -14,6 +14,7 @@ from evipath.errors import InputError
 if TYPE_CHECKING:
     from evipath.collection import Collection
     from evipath.engine.method import Method
+    from evipath.results.tables import Table
 
 Store = Annotated[str, Argument(metavar="STORE", help="A store file, or a Neo4j URL.")]
 CollectionName = Annotated[
@@ -21,7 +22,8 @@ CollectionName = Annotated[
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MethodName = Annotated[
-    str | None, Option("--method", "-m", metavar="M", help="fused (default), rules, rules-paper or scanb.")
+    str | None,
+    Option("--method", "-m", metavar="M", help="fused (default), rules, rules-paper or scanb."),
 ]
 Settings = Annotated[
     list[str] | None,
@@ -30,6 +32,9 @@ Settings = Annotated[
 Classes = Annotated[
     str | None,
     Option(metavar="A,B,...", help="Keep to these classes and the documents that have one."),
+]
+Output = Annotated[
+    str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
 ]
 Refit = Annotated[bool, Option("--refit", help="Fit the fitted parts again now.")]
 FeedName = Annotated[
@@ -73,3 +78,16 @@ def listed(text: str | None) -> list[str] | None:
 
 def show(result: Any, as_json: bool = False) -> None:
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)
+
+
+def show_table(table: Table, output: str | None, noun: str) -> None:
+    """CSV to the file if one is named; else a table on a terminal, and CSV anywhere else."""
+    from evipath.results.tables import counted
+
+    if output:
+        table.to_csv(output)
+        print(f"Wrote {counted(len(table), noun)} to {output}", file=sys.stderr)
+    elif sys.stdout.isatty():
+        print(table.to_text())
+    else:
+        sys.stdout.write(table.to_csv())

@@ -15,6 +15,7 @@ from evipath.parallel import map_threads
 from evipath.progress import advance
 
 FEW_LABEL_RUNS = 3
+CALIBRATION_BANDS = 15
 
 
 class Split(NamedTuple):
@@ -80,3 +81,19 @@ def f1_scores(held_out: HeldOut, classes: Sequence[str]) -> tuple[float, float, 
     }
     macro = sum(scores["f1"] for scores in per_class.values()) / len(per_class)
     return 2 * sum(right) / (sum(given) + sum(true)), macro, per_class
+
+
+def calibration(held_out: HeldOut) -> np.ndarray:
+    """A row for each band of the best class's confidence: documents, confidence and accuracy."""
+    best = held_out.confidences.argmax(axis=1)[:, None]
+    shares, right = (np.take_along_axis(each, best, 1)[:, 0] for each in held_out[1:])
+    bands = np.minimum((shares * CALIBRATION_BANDS).astype(int), CALIBRATION_BANDS - 1)
+    table = np.column_stack([np.bincount(bands, each) for each in (None, shares, right)]) * 1.0
+    table = table[table[:, 0] > 0]
+    table[:, 1:] /= table[:, :1]
+    return table
+
+
+def calibration_error(held_out: HeldOut) -> float:
+    sizes, confidence, accuracy = calibration(held_out).T
+    return float(sizes @ abs(confidence - accuracy) / sizes.sum())

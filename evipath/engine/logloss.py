@@ -9,7 +9,7 @@ import numpy as np
 from evipath.engine.compiling import summing_helper, summing_kernel
 
 STEPS_REMEMBERED = 12
-TOLERANCE = 5e-5
+TOLERANCE = 2e-4
 
 
 class Problem(NamedTuple):

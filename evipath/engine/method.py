@@ -143,8 +143,11 @@ def unpacked_names(packed: np.ndarray) -> list[str]:
 
 
 def check_range(method: Method, name: str, low: float, high: float) -> None:
-    """Refuse a setting outside its range. Integer bounds ask for an integer."""
-    value = getattr(method, name)
+    check_number(name, getattr(method, name), low, high)
+
+
+def check_number(name: str, value: object, low: float, high: float) -> None:
+    """Refuse a value outside its range. Integer bounds ask for an integer."""
     kind, what = (Integral, "a whole number") if isinstance(low, int) else (Real, "a number")
     if not isinstance(value, kind) or not low <= float(value) <= high:
         raise InputError(f"{name} must be {what} from {low:g} to {high:g}; got {value!r}")

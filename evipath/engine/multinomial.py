@@ -13,6 +13,7 @@ import numpy as np
 
 from evipath.engine.compiling import helper, kernel
 from evipath.engine.graph import Training
+from evipath.engine.searching import find
 from evipath.lists import Lists
 
 # Long runs are added up in this many separate sums, so that no addition waits for the last.
@@ -296,12 +297,5 @@ def _log_ratio(count: float, total: float, smoothing: float, several: bool) -> f
 
 @helper
 def _value(holders: Lists, unit: int, row: int) -> float:
-    low, high = holders.starts[unit], holders.starts[unit + 1]
-    while low < high:
-        middle = (low + high) >> 1
-        if holders.items[middle] < row:
-            low = middle + 1
-        else:
-            high = middle
-    found = low < holders.starts[unit + 1] and holders.items[low] == row
-    return holders.values[low] if found else 0.0
+    at = find(holders.items, holders.starts[unit], holders.starts[unit + 1], row)
+    return holders.values[at] if at >= 0 else 0.0

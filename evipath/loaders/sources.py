@@ -26,7 +26,9 @@ _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)")
 _SUPPORTING = re.compile(r"[^^]*(-wal|-shm|-journal|\.(dtd|ent|mod|xsd|xslt?|rng|svg))", re.I)
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)\b|~\$", re.IGNORECASE)
 _STORE = b"SQLite format 3\0"
-_PREDICTIONS = re.compile(rb'(\xef\xbb\xbf)?"?id"?,"?label"?,"?confidence"?\r?\n')
+_PREDICTIONS = re.compile(
+    rb'(\xef\xbb\xbf)?"?id"?,("?label"?,"?confidence"?(\r?\n|,"?label_2)|"?stored"?,"?predicted)'
+)
 
 
 @collector_paused()

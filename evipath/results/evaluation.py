@@ -19,6 +19,8 @@ class Evaluation:
     documents: int
     micro_f1: float
     macro_f1: float
+    ece: float
+    """Expected calibration error: the mean gap between confidence and accuracy."""
     per_class: dict[str, dict[str, Any]]
     seconds: float
     """Without reading the store and compiling."""
@@ -26,7 +28,8 @@ class Evaluation:
     def __repr__(self) -> str:
         return (
             f"{self.method} on {counted(self.documents, 'labelled document')}: "
-            f"micro-F1 {self.micro_f1:.4f}, macro-F1 {self.macro_f1:.4f}, {self.seconds:.2f} s\n\n"
+            f"micro-F1 {self.micro_f1:.4f}, macro-F1 {self.macro_f1:.4f}, "
+            f"calibration error {self.ece:.4f}, {self.seconds:.2f} s\n\n"
             + as_text(_HEADER, self._rows())
         )
 

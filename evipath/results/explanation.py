@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evipath.results.predictions import SEPARATOR
@@ -50,7 +50,8 @@ class Evidence:
     contribution: float
     nodes: list[Node]
     details: dict[str, Any]
-    """For a rule: `count` of the `cover` labelled documents that match have the class."""
+    """For a rule: `count` of the `cover` labelled documents that match have the class. For a
+    linked document: the classes that it is `labelled` with."""
 
     def to_dict(self) -> dict[str, Any]:
         nodes = [
@@ -77,11 +78,16 @@ class Explanation:
 
     @property
     def confidence(self) -> float:
-        return self.confidences[self.labels[0]]
+        return max(self.confidences.values(), default=0.0)
 
     @property
     def label(self) -> str:
         return SEPARATOR.join(self.labels)
+
+    def above(self, threshold: float) -> Explanation:
+        """Without the labels that have less confidence."""
+        kept = {label: share for label, share in self.confidences.items() if share >= threshold}
+        return replace(self, confidences=kept)
 
     def __repr__(self) -> str:
         lines = [
@@ -122,6 +128,8 @@ class Explanation:
 
 
 def _counted(evidence: Evidence) -> str:
+    if labels := evidence.details.get("labelled"):
+        return f"{evidence.text}, labelled {SEPARATOR.join(labels)}"
     if "cover" not in evidence.details:
         return evidence.text
     return f"{evidence.text} ({evidence.details['count']:,} of {evidence.details['cover']:,})"

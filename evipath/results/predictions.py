@@ -2,62 +2,79 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.method import decide
+from evipath.engine.selection import selected
 from evipath.outputs import Outputs
-from evipath.results.tables import Row, as_csv, as_frame, as_text
-
-if TYPE_CHECKING:
-    import pandas as pd
+from evipath.results.tables import Row, Table
 
 SEPARATOR = ";"
-ROWS_SHOWN = 20
 
 
 class Prediction(NamedTuple):
     id: str
     labels: tuple[str, ...]
-    """The best first."""
+    """The best first; none where the asked precision leaves the document unsure."""
     confidence: float
-    """That of the best label."""
+    """That of the best class."""
+    runners_up: tuple[tuple[str, float], ...] = ()
+    """The next classes with their confidences, if `top` asked for them."""
 
     @property
     def label(self) -> str:
         return SEPARATOR.join(self.labels)
 
 
-def chosen_labels(classes: Sequence[str], confidences: np.ndarray) -> list[tuple[str, ...]]:
+def chosen_labels(
+    classes: Sequence[str], confidences: np.ndarray, threshold: float = 0
+) -> list[tuple[str, ...]]:
     if not len(confidences):
         return []
-    chosen = decide(confidences)
+    chosen = selected(confidences, threshold)
     labels: list[tuple[str, ...]] = [(classes[c],) for c in confidences.argmax(axis=1).tolist()]
-    for row in np.flatnonzero(chosen.sum(axis=1) > 1).tolist():
+    for row in np.flatnonzero(chosen.sum(axis=1) != 1).tolist():
         order = np.argsort(-confidences[row], kind="stable")
-        labels[row] = tuple(classes[label] for label in order if chosen[row, label])
+        labels[row] = tuple(classes[label] for label in order[chosen[row, order]])
     return labels
 
 
-class Predictions:
+class Predictions(Table):
     """Predictions in the order asked. Index by position or by id.
 
-    `confidences` has a row for each of `ids` and a column for each of `classes`.
+    `confidences` has a row for each of `ids` and a column for each of `classes`. No label is given
+    with a confidence under `threshold`.
     """
 
     def __init__(
-        self, ids: list[str], classes: list[str], confidences: np.ndarray, outputs: Outputs
+        self,
+        ids: list[str],
+        classes: list[str],
+        confidences: np.ndarray,
+        outputs: Outputs,
+        threshold: float = 0,
+        top: int = 1,
     ):
         self.ids = ids
         self.classes = classes
         self.confidences = confidences
-        self._outputs = outputs
+        self.threshold = threshold
+        self.outputs = outputs
+        self._top = min(top, len(classes))
         best = confidences.max(axis=1, initial=0).tolist()
-        self._listed = list(map(Prediction, ids, chosen_labels(classes, confidences), best))
+        labels = chosen_labels(classes, confidences, threshold)
+        self._listed = list(map(Prediction, ids, labels, best, self._runners_up()))
+
+    def _runners_up(self) -> list[tuple[tuple[str, float], ...]]:
+        if self._top < 2:
+            return [()] * len(self.ids)
+        order = np.argsort(-self.confidences, axis=1, kind="stable")[:, 1 : self._top]
+        shares = np.take_along_axis(self.confidences, order, 1).tolist()
+        names = np.array(self.classes, object)[order].tolist()
+        return [tuple(zip(*pair, strict=True)) for pair in zip(names, shares, strict=True)]
 
     def __len__(self) -> int:
         return len(self._listed)
@@ -68,28 +85,15 @@ class Predictions:
     def __getitem__(self, key: int | str) -> Prediction:
         return self._by_id[key] if isinstance(key, str) else self._listed[key]
 
-    def __repr__(self) -> str:
-        return self.to_text(ROWS_SHOWN)
-
-    def to_text(self, most: int | None = None) -> str:
-        header, rows = self._table(most)
-        hidden = len(self) - len(rows)
-        return as_text(header, rows) + (f"\n... and {hidden:,} more" if hidden else "")
-
-    def to_frame(self) -> pd.DataFrame:
-        return as_frame(*self._table())
-
-    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The table as CSV; it is also written to `path`, if one is given."""
-        text = as_csv(*self._table())
-        if path is not None:
-            self._outputs.write(path, text)
-        return text
-
     @cached_property
     def _by_id(self) -> dict[str, Prediction]:
         return dict(zip(self.ids, self._listed, strict=True))
 
-    def _table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
-        rows: list[Row] = [(each.id, each.label, each.confidence) for each in self._listed[:most]]
-        return ["id", "label", "confidence"], rows
+    def table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
+        header = ["id", "label", "confidence"]
+        header += [f"{name}_{rank}" for rank in range(2, self._top + 1) for name in header[1:]]
+        rows: list[Row] = [
+            (each.id, each.label, each.confidence, *sum(each.runners_up, ()))
+            for each in self._listed[:most]
+        ]
+        return header, rows

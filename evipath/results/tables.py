@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import csv
 import io
+import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,12 +15,46 @@ from evipath.errors import EvipathError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from evipath.outputs import Outputs
+
 Row = Sequence[object]
+
+ROWS_SHOWN = 20
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$)[=+\-@]|[\t\r]")
 # Where lists are parted by semicolons, a spreadsheet starts a new cell after each one.
 _FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=[\s\"]*[=+\-@])")
+
+
+class Table(ABC):
+    """A result that is a list of rows."""
+
+    outputs: Outputs
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def table(self, most: int | None = None) -> tuple[list[str], list[Row]]: ...
+
+    def __repr__(self) -> str:
+        return self.to_text(ROWS_SHOWN)
+
+    def to_text(self, most: int | None = None) -> str:
+        header, rows = self.table(most)
+        hidden = len(self) - len(rows)
+        return as_text(header, rows) + (f"\n... and {hidden:,} more" if hidden else "")
+
+    def to_frame(self) -> pd.DataFrame:
+        return as_frame(*self.table())
+
+    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The table as CSV; it is also written to `path`, if one is given."""
+        text = as_csv(*self.table())
+        if path is not None:
+            self.outputs.write(path, text)
+        return text
 
 
 def printable(text: str) -> str:

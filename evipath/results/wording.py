@@ -24,7 +24,7 @@ def worded(
     """`words` has the document's own spelling of each of its terms."""
 
     def node(item: Item) -> Node:
-        route = tuple(Hop(link, id, titles.get(id) or id) for link, id in item.route)
+        route = item.route and tuple([Hop(way, id, titles.get(id) or id) for way, id in item.route])
         word = words.get(item.name, item.name) if item.kind == "term" else item.name
         return Node(item.kind, item.name, route[-1].title if route else word, item.path, route)
 
@@ -46,11 +46,13 @@ def worded(
 
 
 def _sentence(items: Sequence[Item], nodes: Sequence[Node]) -> str:
-    pairs = list(zip(items, nodes, strict=True))
-    phrases = [_phrase(item, node) for item, node in pairs if item.role != "neighbour"]
-    if neighbours := [_titled(node.route[-1]) for item, node in pairs if item.role == "neighbour"]:
-        phrases.append(f"its own links, as with {neighbours[0]}")
-    return " + ".join(phrases)
+    phrases, neighbours = [], []
+    for item, node in zip(items, nodes, strict=True):
+        if item.role == "neighbour":
+            neighbours.append(f"its own links, as with {_titled(node.route[-1])}")
+        else:
+            phrases.append(_phrase(item, node))
+    return " + ".join(phrases + neighbours[:1])
 
 
 def _phrase(item: Item, node: Node) -> str:

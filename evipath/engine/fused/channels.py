@@ -90,7 +90,10 @@ class Channels:
             )
         if self.walking:
             votes = walks.vote(self.network, queries, views, classes)
-            for skipped, name in ((np.s_[: walks.FORWARD], "neighbours"), (np.s_[walks.FORWARD :], "links")):
+            for skipped, name in (
+                (np.s_[: walks.FORWARD], "neighbours"),
+                (np.s_[walks.FORWARD :], "links"),
+            ):
                 if name not in used:
                     votes.sums[:, skipped] = votes.mass[:, skipped] = 0
             gain, drag = votes.evidence(self.training)

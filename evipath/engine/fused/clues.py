@@ -80,7 +80,9 @@ class Ledger:
     def _enter_linear(self, workings: Workings, gains: np.ndarray) -> None:
         layout, row, query = self.channels.design, workings.rows, self.query
         singly = Lists(np.arange(len(row.items) + 1, dtype=np.int32), row.items, row.values)
-        scores = linear.seen_from(workings.views.repeat(len(row.items)), self.channels.by_fold(singly))
+        scores = linear.seen_from(
+            workings.views.repeat(len(row.items)), self.channels.by_fold(singly)
+        )
         likely = gains[LIKELY] * (workings.evidence[0, LIKELY] > 0)
         leads, sources = scores @ (gains[LINEAR] + likely), layout.sources[row.items]
         blocks = layout.firsts.searchsorted(sources, "right") - 1
@@ -139,7 +141,9 @@ class Ledger:
         per_mass = gains.sum(axis=1) * drag[0] / np.maximum(votes.mass[0], 1e-300)
         labels = training.labels.take(paths.ends)
         owners, believed, direct = labels.owners(), labels.sizes() == 0, paths.turns < 0
-        kinds = np.where(believed, np.where(direct, walks.BELIEF_NEAR, walks.BELIEF_FAR), paths.ways)
+        kinds = np.where(
+            believed, np.where(direct, walks.BELIEF_NEAR, walks.BELIEF_FAR), paths.ways
+        )
         guesses, shares = (part[paths.ends, view] for part in network.beliefs)
         leads = (per_vote[kinds[:, None], guesses] * shares).sum(axis=1) * believed
         leads += np.bincount(owners, per_vote[kinds[owners], labels.items], len(kinds))
@@ -170,7 +174,9 @@ class Ledger:
         texts = f"cites {counts[0]:,} in all", f"is cited by {counts[1]:,} in all", "its own links"
         return contrast.clue([], lead, {"text": texts[at]}, "links")
 
-    def _document(self, contrast: Contrast, route: tuple[tuple[Link, Any], ...], lead: float) -> Clue:
+    def _document(
+        self, contrast: Contrast, route: tuple[tuple[Link, Any], ...], lead: float
+    ) -> Clue:
         training = self.channels.training
         steps = tuple(Step(link, self.graph.ids[row]) for link, row in route)
         labels = [training.classes[label] for label in training.labels.row(route[-1][1]).tolist()]

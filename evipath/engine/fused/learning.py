@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine.fused import linear
-from evipath.engine.fused.channels import MIXED, WIDTH, Channels
+from evipath.engine.fused.channels import MIXED, Channels
 from evipath.engine.fused.design import design_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Training
@@ -14,12 +14,12 @@ from evipath.engine.stacking import Penalties, Weights, fit_weights, sample_rows
 from evipath.engine.summing import ruled_out
 
 # Where each weight starts, and stays if there are few labels. The order is that of the channels.
-START = np.array([2.5, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.0])
+START = np.array([2.5, 0.6, 1.2, 0.3, 0.4, 0.1, 0.5, 0.2, 0.0, 0.5, 0.3, -0.3])
 MOST_CELLS = 2_000_000
 MOST_MIXED_CLASSES = 100
 # Class-to-class terms are held by this, divided by the number of labelled documents.
 MIXING_PENALTY = 250_000
-PEN = [1.0, 1.0, 5.0]
+LEAST_PENALTIES = Penalties(bias=1.0, channels=8.0, mixing=5.0)
 
 
 def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
@@ -30,10 +30,13 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
         lambda batch: channels.work(batch).evidence.astype(np.float32), graph.queries(rows), classes
     )
     mixed = MIXED if "mixing" in fused.channels and classes <= MOST_MIXED_CLASSES else 0
-    start = Weights(np.zeros(classes), START[:WIDTH], np.zeros((mixed, classes, classes)))
-    penalties = Penalties(PEN[0], PEN[1], max(MIXING_PENALTY / training.total, PEN[2]))
+    start = Weights(np.zeros(classes), START, np.zeros((mixed, classes, classes)))
+    firmness = max(MIXING_PENALTY / training.total, LEAST_PENALTIES.mixing)
+    penalties = LEAST_PENALTIES._replace(mixing=firmness)
     offsets, truth = ruled_out(training, rows), training.truth(rows)
-    return fitted | fit_weights(evidence, offsets, truth, training.several, start, penalties)._asdict()
+    return (
+        fitted | fit_weights(evidence, offsets, truth, training.several, start, penalties)._asdict()
+    )
 
 
 def _learn_machines(graph: Graph, training: Training) -> Fitted:

@@ -113,12 +113,10 @@ def _walk(network: Network, queries: Queries, at: int, paths: Paths) -> int:
     count, start = 0, queries.rows[at]
     for backward in range(2):
         links = queries.cited_by if backward else queries.cites
-        turned = 0
         for entry in range(links.starts[at], links.starts[at + 1]):
             turn = links.items[entry]
             count = _note(network, start, CITES + backward, -1, turn, 1.0, paths, count)
-            turned += 1
-            for then_backward in range(2 if turned <= MOST_TURNS else 0):
+            for then_backward in range(2 if entry - links.starts[at] < MOST_TURNS else 0):
                 onward = network.cited_by if then_backward else network.cites
                 first, last = onward.starts[turn], onward.starts[turn + 1]
                 way = FORWARD + 2 * backward + then_backward

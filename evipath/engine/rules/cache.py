@@ -26,7 +26,7 @@ class Cache(NamedTuple):
     counts: np.ndarray
     """A row for each entry, and a last row for counts that are not kept."""
     tally: np.ndarray
-    """Hits and misses."""
+    """Hits, misses and entries."""
 
 
 class CachePool:
@@ -47,7 +47,7 @@ class CachePool:
                 np.zeros(self._size, np.uint64),
                 np.zeros(self._size, np.int64),
                 np.empty((self._size + 1, self._width), np.int32),
-                np.zeros(2, np.int64),
+                np.zeros(3, np.int64),
             )
             self._all.append(cache)
         yield cache
@@ -57,7 +57,7 @@ class CachePool:
         return {
             "hits": sum(int(cache.tally[0]) for cache in self._all),
             "misses": sum(int(cache.tally[1]) for cache in self._all),
-            "entries": sum(int(np.count_nonzero(cache.keys)) for cache in self._all),
+            "entries": sum(int(cache.tally[2]) for cache in self._all),
         }
 
 

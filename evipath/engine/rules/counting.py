@@ -9,6 +9,7 @@ import numpy as np
 from evipath.engine.compiling import helper, inlined
 from evipath.engine.rules.cache import WAYS, Cache
 from evipath.engine.rules.items import OWN, Dsets
+from evipath.engine.searching import find
 from evipath.lists import Lists
 
 SUPPORT, CLASSES, PAIRS = range(3)
@@ -37,14 +38,7 @@ def dset(view: Projection, item: int) -> np.ndarray:
 
 @helper
 def holds(rows: np.ndarray, row: int) -> bool:
-    low, high = 0, len(rows)
-    while low < high:
-        middle = (low + high) >> 1
-        if rows[middle] < row:
-            low = middle + 1
-        else:
-            high = middle
-    return low < len(rows) and rows[low] == row
+    return find(rows, 0, len(rows), row) >= 0
 
 
 @helper
@@ -138,6 +132,7 @@ def _slot(view: Projection, eset: np.ndarray, cache: Cache) -> tuple[int, bool]:
             return slot, True
         if cache.uses[slot] < cache.uses[least]:
             least = slot
+    cache.tally[2] += cache.uses[least] == 0
     cache.keys[least], cache.uses[least] = key, 1
     cache.tally[1] += 1
     return least, False

@@ -73,7 +73,8 @@ def write_back(
             if name not in found:
                 found[name] = node.element
                 prediction = predicted[name]
-                rows.append([node.element, node.id, prediction.label, prediction.confidence])
+                given = prediction.label or None  # an unsure node loses its earlier label
+                rows.append([node.element, node.id, given, prediction.confidence])
             elif found[name] != node.element:
                 raise InputError(f"nodes of {_listing(list(id_properties))} share the id {name!r}")
         for at in range(0, len(rows), NODES_A_BATCH):

@@ -1,0 +1,80 @@
+"""Choose among documents by their confidences: which to trust, to doubt, and to label next."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Model, decide
+from evipath.engine.stacking import sample_rows
+
+MOST_CELLS = 2_000_000
+
+
+def selected(confidences: np.ndarray, threshold: float) -> np.ndarray:
+    """Which classes each document gets, when none may have a confidence under the threshold."""
+    return decide(confidences) & (confidences >= threshold)
+
+
+def precise_threshold(model: Model, graph: Graph, training: Training, precision: float) -> float:
+    """The lowest confidence from which labelled documents, each without its label, are that right.
+
+    It is infinite where even the surest are not.
+    """
+    rows = sample_rows(training.rows, len(training.classes), MOST_CELLS)
+    confidences = model.confidences(graph.queries(rows))
+    chosen = decide(confidences)
+    thresholds, precisions, _ = precision_curve(confidences[chosen], training.truth(rows)[chosen])
+    enough = np.flatnonzero(precisions >= precision)
+    if not len(enough):
+        return np.inf
+    # Where all of them qualify, that says nothing of a document less sure than any of them.
+    return float(thresholds[enough[-1]])
+
+
+def precision_curve(
+    confidences: np.ndarray, right: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each distinct confidence, falling, with the precision and count of the labels from it up."""
+    order = np.argsort(-confidences, kind="stable")
+    ordered = confidences[order]
+    last = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
+    return ordered[last], np.cumsum(right[order])[last] / (last + 1), last + 1
+
+
+def doubts(confidences: np.ndarray, truth: np.ndarray, several: bool) -> np.ndarray:
+    """How far each document's stored labels are from what the others imply, from -1 to 1."""
+    weakest = np.where(truth, confidences, 1).min(axis=1)
+    strongest_other = np.where(truth, 0, confidences).max(axis=1)
+    if several:
+        return np.maximum(1 - 2 * weakest, 2 * strongest_other - 1)
+    return strongest_other - weakest
+
+
+def worth_labelling(
+    graph: Graph, rows: np.ndarray, confidences: np.ndarray, several: bool, count: int
+) -> list[int]:
+    """Places in `rows`: the closest calls, favouring those whose label would reach others.
+
+    A document linked to one already chosen comes last, since that one's label may settle it.
+    """
+    if several or confidences.shape[1] < 2:
+        margins = abs(2 * confidences - 1).min(axis=1)
+    else:
+        second, first = np.partition(confidences, -2, axis=1)[:, -2:].T
+        margins = first - second
+    links = (graph.cites.sizes() + graph.cited_by.sizes())[rows]
+    worth = (1 - margins) * (1 + np.log1p(np.minimum(links, 100)) / 4)
+    chosen: list[int] = []
+    waiting: list[int] = []
+    settled: set[int] = set()
+    for place in np.argsort(-worth, kind="stable").tolist():
+        row = int(rows[place])
+        if row in settled:
+            waiting.append(place)
+            continue
+        chosen.append(place)
+        if len(chosen) == count:
+            break
+        settled.update(graph.cites.row(row).tolist(), graph.cited_by.row(row).tolist())
+    return (chosen + waiting)[:count]

@@ -1,0 +1,45 @@
+"""Find the labels most likely to be wrong, and the documents most worth labelling."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evipath.engine import selection
+from evipath.engine.method import check_number
+from evipath.results.predictions import SEPARATOR, chosen_labels
+from evipath.results.reviews import Candidate
+from evipath.workspace import Job, Request, Workspace
+
+
+def doubtful(workspace: Workspace, request: Request, count: int) -> list[Candidate]:
+    check_number("count", count, 1, 10**9)
+    job = workspace.job(request, [], [])
+    rows = job.training.rows
+    confidences = job.model.confidences(job.graph.queries(rows))
+    doubts = selection.doubts(confidences, job.training.truth(rows), job.training.several)
+    places = np.argsort(-doubts, kind="stable")[:count]
+    places = places[doubts[places] > 0]
+    return _candidates(workspace, job, rows[places], confidences[places])
+
+
+def informative(workspace: Workspace, request: Request, count: int) -> list[Candidate]:
+    check_number("count", count, 1, 10**9)
+    job = workspace.job(request, [], [])
+    graph, labels = workspace.snapshot()  # a document of a class left out is still labelled
+    rows = np.flatnonzero(graph.is_document & (labels.labels.sizes() == 0))
+    if not len(rows):
+        return []
+    confidences = job.model.confidences(graph.queries(rows))
+    places = selection.worth_labelling(graph, rows, confidences, job.training.several, count)
+    return _candidates(workspace, job, rows[places], confidences[places])
+
+
+def _candidates(
+    workspace: Workspace, job: Job, rows: np.ndarray, confidences: np.ndarray
+) -> list[Candidate]:
+    ids, classes = [job.graph.ids[row] for row in rows.tolist()], job.training.classes
+    titles = workspace.store.titles(ids)
+    stored = [SEPARATOR.join(classes[c] for c in job.training.labels.row(row)) for row in rows]
+    predicted = map(SEPARATOR.join, chosen_labels(classes, confidences))
+    best = confidences.max(axis=1).tolist()
+    return list(map(Candidate, ids, stored, predicted, best, (titles.get(id, "") for id in ids)))
