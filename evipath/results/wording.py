@@ -24,7 +24,7 @@ def worded(
     """`words` has the document's own spelling of each of its terms."""
 
     def node(item: Item) -> Node:
-        route = item.route and tuple([Hop(way, id, titles.get(id) or id) for way, id in item.route])
+        route = tuple([Hop(link, id, titles.get(id) or id) for link, id in item.route])
         word = words.get(item.name, item.name) if item.kind == "term" else item.name
         return Node(item.kind, item.name, route[-1].title if route else word, item.path, route)
 

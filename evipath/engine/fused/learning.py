@@ -19,6 +19,9 @@ MOST_CELLS = 2_000_000
 MOST_MIXED_CLASSES = 100
 # Class-to-class terms are held by this, divided by the number of labelled documents.
 MIXING_PENALTY = 250_000
+# With well under this many labels a class, leaving one out so changes the class that the evidence
+# misleads, and the weights are held where they start.
+SCARCE = 30
 LEAST_PENALTIES = Penalties(bias=1.0, channels=8.0, mixing=5.0)
 
 
@@ -32,7 +35,9 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
     mixed = MIXED if "mixing" in fused.channels and classes <= MOST_MIXED_CLASSES else 0
     start = Weights(np.zeros(classes), START, np.zeros((mixed, classes, classes)))
     firmness = max(MIXING_PENALTY / training.total, LEAST_PENALTIES.mixing)
-    penalties = LEAST_PENALTIES._replace(mixing=firmness)
+    scarcity = (SCARCE * classes / training.total) ** 2
+    bias, weight, _ = LEAST_PENALTIES
+    penalties = Penalties(bias + scarcity, weight + scarcity, firmness)
     offsets, truth = ruled_out(training, rows), training.truth(rows)
     return (
         fitted | fit_weights(evidence, offsets, truth, training.several, start, penalties)._asdict()
