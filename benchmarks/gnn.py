@@ -51,9 +51,7 @@ def _compared(name: str) -> dict[str, str]:
         rows = training.rows[(around > 1) & (around <= MOST_NEIGHBOURS)]
         rows = np.random.default_rng(0).choice(rows, EXPLAINED, replace=False).tolist()
         times = [
-            side_by_side(
-                partial(collection.explain, graph.ids[row]), partial(peer.explain, row), runs=1
-            )
+            side_by_side(partial(collection.explain, graph.ids[row]), partial(peer.explain, row))
             for row in rows
         ]
     why, masks = (median(pair[side].seconds for pair in times) for side in (0, 1))

@@ -139,7 +139,7 @@ def paper_tables(
             raise InputError(
                 f"table must be one of {', '.join(map(str, _DESIGNS))}; got {number!r}"
             )
-    base = methods.resolve(rules)
+    base = methods.resolve(rules or "rules")
     if not isinstance(base, Rules):
         raise InputError(f"the paper's tables need rules or rules-paper; got {base.name}")
     graph, training = collection.workspace.snapshot()

@@ -28,10 +28,11 @@ ORDER BY hops, id LIMIT 24
 
 // name: rules
 // A class's strongest rules
+// A rule's weight is negative where its class is the runner-up.
 MATCH (c:EvipathClass {collection: $collection, name: $label})
 MATCH implies = (r:EvipathRule {collection: c.collection})-[:IMPLIES]->(c)
 MATCH (:EvipathDocument {collection: c.collection})-[s:SUPPORTED_BY]->(r)
-WITH r, implies, sum(s.weight) AS weight, count(s) AS documents
+WITH r, implies, sum(abs(s.weight)) AS weight, count(s) AS documents
 ORDER BY weight DESC, r.text LIMIT 10
 RETURN weight, documents, r.text AS rule, implies,
   [p = (r)-[:REQUIRES]->(n:EvipathTerm|EvipathPath|EvipathNode)

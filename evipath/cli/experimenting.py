@@ -36,7 +36,8 @@ def experiments(
     from evipath.experiments import paper_tables
 
     with opened(store, name) as collection:
-        show(paper_tables(collection, tables or None, method_of(method, settings)), as_json)
+        rules = method_of(method or "rules", settings)
+        show(paper_tables(collection, tables or None, rules), as_json)
 
 
 COMMANDS = (experiments,)

@@ -9,7 +9,6 @@ import numpy as np
 from evipath.engine.compiling import summing_helper, summing_kernel
 
 STEPS_REMEMBERED = 12
-TOLERANCE = 2e-4
 
 
 class Problem(NamedTuple):
@@ -50,7 +49,7 @@ def _add_scores(
 
 
 @summing_kernel
-def minimise(problem: Problem, steps: int) -> np.ndarray:
+def minimise(problem: Problem, steps: int, tolerance: float) -> np.ndarray:
     """L-BFGS. SciPy's holds the GIL, and its sums depend on the number of BLAS threads."""
     size, kept = len(problem.centre), STEPS_REMEMBERED
     moves, turns, ratios = np.zeros((kept, size)), np.zeros((kept, size)), np.zeros(kept)
@@ -76,7 +75,7 @@ def minimise(problem: Problem, steps: int) -> np.ndarray:
         if not reached <= loss + 1e-4 * length * promised:
             length *= 0.3
             continue
-        calm = calm + 1 if loss - reached < TOLERANCE * reached else 0
+        calm = calm + 1 if loss - reached < tolerance * reached else 0
         for at in range(size):
             moves[known % kept, at] = trial[at] - point[at]
             turns[known % kept, at] = slope[at] - gradient[at]

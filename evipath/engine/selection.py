@@ -28,8 +28,9 @@ def precise_threshold(model: Model, graph: Graph, training: Training, precision:
     enough = np.flatnonzero(precisions >= precision)
     if not len(enough):
         return np.inf
-    # Where all of them qualify, that says nothing of a document less sure than any of them.
-    return float(thresholds[enough[-1]])
+    lowest = float(thresholds[enough[-1]])
+    # Where all of them qualify, a document less sure than any must qualify by its own confidence.
+    return min(lowest, precision) if lowest == thresholds[-1] else lowest
 
 
 def precision_curve(

@@ -59,6 +59,7 @@ def fit_weights(
     start: Weights,
     penalties: Penalties,
     steps: int = 60,
+    tolerance: float = 5e-5,
 ) -> Weights:
     """`offsets` are fixed parts of the scores. With few labels the weights stay near `start`."""
     # A document that is alone in its class cannot be got right, and teaches the weights nothing.
@@ -75,7 +76,7 @@ def fit_weights(
     mixed = power[len(power) - len(start.mixing) :, :, None] * share
     curvature = np.concatenate([share, (power * share).sum(axis=1), mixed.ravel()]) + firmness
     problem = Problem(evidence, offsets, truth, several, centre, firmness, 1 / np.sqrt(curvature))
-    best = minimise(problem, steps)
+    best = minimise(problem, steps, tolerance)
     bias, channels, mixing = np.split(best, np.cumsum([part.size for part in start])[:-1])
     return Weights(bias, channels, mixing.reshape(start.mixing.shape))
 

@@ -50,5 +50,5 @@ def contents(store):
 
 
 def confidences(collection, ids=None, feed="auto"):
-    predictions = collection.classify(ids, feed=feed)
+    predictions = collection.classify(ids, "rules", feed=feed)
     return predictions.ids, predictions.classes, predictions.confidences.round(9).tolist()

@@ -28,20 +28,19 @@ CREATE (u:Document:Rule:Term:Path {collection: $c, id: n.id, name: n.name, mine:
   (n)-[:PREDICTED]->(u), (n)-[:CHILD_OF]->(u), (u)-[:IMPLIES]->(n), (u)-[:HAS_PATH]->(n)
 """
 
-# Where a user would drag them: the document and its class, the rules, and what each requires.
+# Where a user would drag them: the document and its class, the evidence, and what that rests on.
 PIN_IN_COLUMNS = """() => {
     const edges = [...document.querySelectorAll("g.relationship")].map(each => each.__data__);
     const pin = (node, x, y) => Object.assign(node, {fx: x, fy: y, x, y});
     const supports = edges.filter(edge => edge.type == "SUPPORTED_BY")
         .sort((a, b) => a.propertyMap.rank - b.propertyMap.rank);
-    const required = new Set();
-    supports.forEach(({target: rule}, row) => {
-        pin(rule, 0, 98 * row);
-        edges.filter(edge => edge.type == "REQUIRES" && edge.source == rule)
-            .forEach(edge => required.add(edge.target));
-    });
-    [...required].forEach((node, row) => pin(node, 300 + 170 * (row % 2), 108 * row));
     const predicted = edges.find(edge => edge.type == "PREDICTED");
+    const evidence = [...new Set(supports.map(edge => edge.target))];
+    const placed = [predicted.source, predicted.target, ...evidence];
+    evidence.forEach((node, row) => pin(node, 130 * (row % 2), 98 * row));
+    [...new Set(edges.flatMap(edge => [edge.source, edge.target]))]
+        .filter(node => !placed.includes(node))
+        .forEach((node, row) => pin(node, 330, 100 + 150 * row));
     pin(predicted.source, -420, 540);
     pin(predicted.target, -420, 220);
 }"""
@@ -84,8 +83,29 @@ def test_any_text_is_a_literal(neo4j_store):
     check()
 
 
-def test_why_draws_the_evidence(papers):
-    explanation = papers.explain("p07", save=True)
+def test_why_draws_the_default_methods_words_and_routes(papers):
+    papers.classify(save=True)
+    kinds, routes = set(), set()
+    for id in papers.store.saved_predictions():
+        drawable = [each for each in papers.explain(id).evidence[:10] if each.nodes]
+        rows = answer(papers, "why", id=id)
+        assert [row["evidence"] for row in rows] == [each.text for each in drawable]
+        assert len(nodes_in(rows)) <= 25
+        for row, evidence in zip(rows, drawable, strict=True):
+            assert row["weight"] == pytest.approx(evidence.contribution)
+            kinds.add(evidence.kind)
+            drawn = {tuple(n["id"] for n in hop.relationships[0].nodes) for hop in row["hops"]}
+            here, route = id, evidence.nodes[0].route
+            routes.add(tuple(hop.link for hop in route))
+            for hop in route:
+                assert ((here, hop.id) if hop.link == "cites" else (hop.id, here)) in drawn
+                here = hop.id
+    assert {"term", "rule", "document"} <= kinds
+    assert {("cites",), ("cited by",), ("cites", "cited by")} <= routes
+
+
+def test_why_draws_the_rules(papers):
+    explanation = papers.explain("p07", "rules", save=True)
     rows = answer(papers, "why", id="p07")
     assert [row["evidence"] for row in rows] == [each.text for each in explanation.evidence[:10]]
     assert {"p07", "astronomy", "star", "p49", "ext:principia"} <= names_in(rows)
@@ -117,10 +137,11 @@ def test_why_suits_other_evidence_and_stops_at_25_nodes(papers):
     assert len({hop.relationships[0].element_id for hop in rows[1]["hops"]}) == 3
 
 
-def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers):
+@pytest.mark.parametrize("method", ["fused", "rules"])
+def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers, method):
     papers.label("p01", "astronomy")
     ids = [f"p{n:02}" for n in range(1, 61)]
-    papers.classify(ids, save=True)
+    papers.classify(ids, method, save=True)
     saved = {id: json.loads(text) for id, text in papers.store.saved_predictions().items()}
     name = papers.store.cypher.collection
     papers.store.server.write(lambda transaction: transaction.run(INTRUDERS, c=name).consume())
@@ -139,15 +160,16 @@ def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers):
 
     totals = {}
     for each in (each for one in saved.values() for each in one["evidence"]):
-        if each["label"] == "ecology":
+        if (each["kind"], each["label"]) == ("rule", "ecology"):
             rule = (
                 each["text"],
                 each["count"],
                 each["cover"],
                 str([n["name"] for n in each["nodes"]]),
             )
-            totals[rule] = totals.get(rule, 0) + each["contribution"]
-    assert [row["weight"] for row in rows["rules"]] == sorted(totals.values(), reverse=True)[:10]
+            totals[rule] = totals.get(rule, 0) + abs(each["contribution"])
+    strongest = sorted(totals.values(), reverse=True)[:10]
+    assert [row["weight"] for row in rows["rules"]] == pytest.approx(strongest)
 
     labels = {id: set(papers.document(id).labels) for id in ids}
     wrong = {id for id in ids if labels[id] and labels[id] != set(saved[id]["confidences"])}
@@ -251,8 +273,10 @@ def test_the_style_and_the_screenshot(papers, neo4j_server, page):
     shown = captions(page)
     if file := os.environ.get("EVIPATH_SCREENSHOT"):
         photograph(page, file)
-    assert {"telescope", "astronomy", '11/11"star"', "ext:principia"} <= set(shown)
+    assert {"telescope", "astronomy", "star"} <= set(shown)
     assert any(caption.startswith("Tworockyplanets") for caption in shown)  # cut by the font
+    run(page, browser.link(papers, "p07", "rules"))
+    assert {'11/11"star"', "ext:principia"} <= set(captions(page))
 
 
 def photograph(page, file):

@@ -74,12 +74,12 @@ def test_a_rule_finds_its_term_again_after_a_reload(neo4j_store):
     collection.load(
         stars + [Document(f"f{n}", {"text": "fish"}, labels=("sea",)) for n in range(4)]
     )
-    collection.classify(save=True)
+    collection.classify(method="rules", save=True)
     first = picture(neo4j_store)
     assert any('"REQUIRES", "star"' in row for row in first)
     collection.delete(*(each.id for each in stars))
     collection.load(stars)
-    collection.classify(save=True)
+    collection.classify(method="rules", save=True)
     assert picture(neo4j_store) == first
 
 

@@ -23,9 +23,7 @@ LINEAR, SCANB, RULES, FIRST_WALK = range(4)
 LIKELY = FIRST_WALK + walks.KINDS
 """How far a linear score is above FLOOR. Few classes are, so mixing it is cheap."""
 WIDTH = LIKELY + 1
-MIXED = 3
-"""The last channels, in which evidence for one class may count for or against another."""
-FLOOR = -0.7
+FLOOR = -0.9
 SMOOTHING = 0.1
 SCANB_SCALE = 0.3
 RULE_SETTINGS = Rules(max_size=1)

@@ -48,7 +48,7 @@ class Ledger:
         """What the linear model gives every document."""
         self._words = np.zeros(len(query.features.items))
         self._links = np.zeros(len(query.cites.items) + len(query.cited_by.items))
-        self._counts = np.zeros(3)  # how many it cites, how many cite it, and its being linked
+        self._counts = np.zeros(2)  # how many it cites, and its being linked
         self._accounts: list[tuple[np.ndarray, Namer]] = [
             (self._words, self._word),
             (self._links, self._link),
@@ -91,7 +91,7 @@ class Ledger:
         self.constant = float(sums[design.CONSTANT] - FLOOR * likely.sum())
         self.totals["linear, words"] = float(sums[: design.CITES].sum())
         self.totals["linear, link ends"] = float(sums[design.CITES : design.CONSTANT].sum())
-        self._counts[:2] = sums[design.OUT_DEGREE : design.CONSTANT]
+        self._counts[0] = sums[design.DEGREE]
 
         # A row holds its blocks of words first. A term's part is spread over its paths by count.
         in_path, flat = (blocks < design.TERM).sum(), (blocks < design.CITES).sum()
@@ -106,7 +106,7 @@ class Ledger:
         if len(self._links):
             ends = (blocks >= design.CITES) & (blocks <= design.NEAR)
             own = ends & (numbers == query.rows[0])
-            self._counts[2] = leads[own].sum()
+            self._counts[1] = leads[own].sum()
             ends &= ~own
             self._add_to_links(numbers[ends], blocks[ends] == design.CITED_BY, leads[ends])
 
@@ -170,8 +170,7 @@ class Ledger:
         return self._document(contrast, ((LINKS[at >= len(cited)], end),), lead)
 
     def _count(self, contrast: Contrast, at: int, lead: float) -> Clue:
-        counts = len(self.query.cites.items), len(self.query.cited_by.items)
-        texts = f"cites {counts[0]:,} in all", f"is cited by {counts[1]:,} in all", "its own links"
+        texts = f"cites {len(self.query.cites.items):,} in all", "its own links"
         return contrast.clue([], lead, {"text": texts[at]}, "links")
 
     def _document(

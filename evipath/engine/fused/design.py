@@ -12,10 +12,11 @@ from evipath.engine.hashing import keys_of, mixed
 from evipath.lists import Lists
 
 # The blocks of a row. "Near x" is held by x and by all that is linked to x.
-IN_PATH, TERM, CITES, CITED_BY, NEAR, OUT_DEGREE, IN_DEGREE, CONSTANT = range(8)
+IN_PATH, TERM, CITES, CITED_BY, NEAR, DEGREE, CONSTANT = range(7)
 # Each block's length. Where there is one path, IN_PATH also takes the place of TERM.
-LENGTHS = (0.9, 0.6, 0.4, 0.4, 0.5, 0.15, 0.15, 0.1)
-# Degrees are counted by powers of two. The first of these columns is for any link at all.
+LENGTHS = (0.9, 0.6, 0.4, 0.4, 0.5, 0.15, 0.1)
+# References are counted by powers of two; the first of these columns is for any at all. Citations
+# are not counted, since a new paper has none whatever its class.
 DEGREES = 33
 ANY_LINK = 0.3
 IDF_POWER = 0.75
@@ -59,7 +60,7 @@ def _build(graph: Graph) -> Design:
         (citing, nodes),
         (cited, nodes),
         (citing + cited + graph.is_document, nodes),
-        *[(np.full(DEGREES, 2), steps)] * 2,
+        (np.full(DEGREES, 2), steps),
         (np.full(1, 2), steps[:1]),
     ]
     firsts = np.cumsum([0, *(len(holders) for holders, _ in blocks)])
@@ -130,10 +131,10 @@ def _add_links(design: Design, queries: Queries, at: int, rows: Lists, end: int)
         begin, degree = end, links.starts[at + 1] - links.starts[at]
         end = _put_ends(design, firsts[CITES + way], links, at, rows, end)
         _scale(rows, begin, end, LENGTHS[CITES + way])
-        if degree:
+        if degree and not way:
             step = 1 + int(np.log2(degree + 0.5))
-            end = _put(design, firsts[OUT_DEGREE + way], ANY_LINK, rows, end)
-            end = _put(design, firsts[OUT_DEGREE + way] + step, LENGTHS[OUT_DEGREE], rows, end)
+            end = _put(design, firsts[DEGREE], ANY_LINK, rows, end)
+            end = _put(design, firsts[DEGREE] + step, LENGTHS[DEGREE], rows, end)
     begin = end
     end = _put_ends(design, firsts[NEAR], queries.cites, at, rows, end)
     end = _put_ends(design, firsts[NEAR], queries.cited_by, at, rows, end)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine.fused import linear
-from evipath.engine.fused.channels import MIXED, Channels
+from evipath.engine.fused.channels import Channels
 from evipath.engine.fused.design import design_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Training
@@ -17,6 +17,10 @@ from evipath.engine.summing import ruled_out
 START = np.array([2.5, 0.6, 1.2, 0.3, 0.4, 0.1, 0.5, 0.2, 0.0, 0.5, 0.3, -0.3])
 MOST_CELLS = 2_000_000
 MOST_MIXED_CLASSES = 100
+# In this many of the last channels, evidence for one class may count for or against another.
+# Paths of two links join in only where there are labels enough to repay the time.
+MIXED, MIXED_WITH_PLENTY, PLENTY = 3, 7, 20_000
+TOLERANCE = 2e-4
 # Class-to-class terms are held by this, divided by the number of labelled documents.
 MIXING_PENALTY = 250_000
 # With well under this many labels a class, leaving one out so changes the class that the evidence
@@ -32,16 +36,19 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
     evidence = in_batches(
         lambda batch: channels.work(batch).evidence.astype(np.float32), graph.queries(rows), classes
     )
-    mixed = MIXED if "mixing" in fused.channels and classes <= MOST_MIXED_CLASSES else 0
+    mixed = MIXED_WITH_PLENTY if training.total >= PLENTY else MIXED
+    if "mixing" not in fused.channels or classes > MOST_MIXED_CLASSES:
+        mixed = 0
     start = Weights(np.zeros(classes), START, np.zeros((mixed, classes, classes)))
     firmness = max(MIXING_PENALTY / training.total, LEAST_PENALTIES.mixing)
     scarcity = (SCARCE * classes / training.total) ** 2
     bias, weight, _ = LEAST_PENALTIES
     penalties = Penalties(bias + scarcity, weight + scarcity, firmness)
     offsets, truth = ruled_out(training, rows), training.truth(rows)
-    return (
-        fitted | fit_weights(evidence, offsets, truth, training.several, start, penalties)._asdict()
+    weights = fit_weights(
+        evidence, offsets, truth, training.several, start, penalties, tolerance=TOLERANCE
     )
+    return fitted | weights._asdict()
 
 
 def _learn_machines(graph: Graph, training: Training) -> Fitted:

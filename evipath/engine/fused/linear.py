@@ -18,7 +18,7 @@ from evipath.progress import advance
 FOLDS = 4
 MEAN = FOLDS
 """The view of a document that no machine saw. Any other's view is its fold."""
-COST = 0.7
+COST = 1.0
 PASSES = 4
 MOST_LANES = 64
 # Weights are kept as 16-bit multiples of UNIT, and those under SMALLEST of them are dropped.
