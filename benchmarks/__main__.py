@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import counting, fused, gnn, neo4j, rules, scanb
+from benchmarks import counting, fused, gnn, neo4j, references, rules, scanb
 from benchmarks.corpora import CORPORA, folder
 from evipath import EvipathError
 from evipath.cli.options import listed
@@ -15,6 +15,7 @@ SUITES = {
     "rules": rules,
     "scanb": scanb,
     "counting": counting,
+    "references": references,
     "neo4j": neo4j,
 }
 

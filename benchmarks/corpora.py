@@ -33,9 +33,12 @@ CORPORA = {
 }
 
 
+def data_root() -> Path:
+    return Path(os.environ.get("EVIPATH_DATA") or Path(__file__).parents[2] / "shared")
+
+
 def folder(name: str) -> Path:
-    root = Path(os.environ.get("EVIPATH_DATA") or Path(__file__).parents[2] / "shared")
-    path = root / "corpora" / name
+    path = data_root() / "corpora" / name
     if not path.exists():
         raise evipath.InputError(f"{path} is absent; set EVIPATH_DATA to the folder with corpora/")
     return path

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from evipath.engine import evaluation
 from evipath.engine.method import Method, check_number
 from evipath.engine.selection import precise_threshold
 from evipath.engine.timing import timed
-from evipath.errors import InputError
+from evipath.errors import InputError, UnknownDocument
 from evipath.explaining import explained, save_explanations, stored_explanations
 from evipath.graph import browsing, editing
+from evipath.graph.encoding import caption
 from evipath.graph.opening import open_store
 from evipath.graph.store import Direction, Store
 from evipath.graph.validation import check_document, check_name
@@ -23,8 +25,8 @@ from evipath.outputs import Outputs
 from evipath.progress import showing_progress
 from evipath.queries.unstored import Unstored
 from evipath.records import Document
-from evipath.results.evaluation import Evaluation
-from evipath.results.explanation import Explanation
+from evipath.results.evaluation import Evaluation, Trial
+from evipath.results.explanation import Explanation, Subject
 from evipath.results.predictions import Predictions
 from evipath.results.reviews import Review
 from evipath.results.summaries import Info, LoadReport
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from evipath.loaders import LinkSource
 
 Target = str | Document
+Result = TypeVar("Result")
 
 
 def open(
@@ -93,7 +96,8 @@ class Collection:
         Another store, or its `Collection`, is copied whole. With `node_label`, the source is a
         Neo4j URL or driver, and your own nodes there are read, with their links of `link_type`.
 
-        `options` name the `format`, and the `id`, `label`, `text` and `references` fields.
+        `options` name the `format`, and the `id`, `label`, `text` and `references` fields;
+        and `labels`, a table of classes by id, DOI, PMID or title.
         A label corrected with `label` stays, unless `overwrite_labels` is set.
         """
         given = [source.store if isinstance(source, Collection) else source for source in sources]
@@ -119,6 +123,7 @@ class Collection:
         feed: Feed = "auto",
         precision: float | None = None,
         top: int = 1,
+        titles: bool = False,
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
 
@@ -126,6 +131,7 @@ class Collection:
         `classes` keeps to those classes, and learns from the documents that have one.
         `precision` labels only as many as can be labelled that precisely; the rest get no label.
         `top` adds the runners-up, to make that many classes for each document.
+        `titles` adds a column of titles to the table.
         `refit` fits a method's fitted parts now, where they would wait for more changes.
         `save` keeps the predictions and their strongest evidence in the store, in place of those
         documents' earlier ones; with the default, of all earlier ones.
@@ -144,7 +150,8 @@ class Collection:
         new = [self._analysed(target) for target in targets if isinstance(target, Document)]
         if save and new:
             raise InputError("only stored documents' predictions can be saved")
-        job = self.workspace.job(Request.of(method, classes, feed, refit), ids, new)
+        request = Request.of(method, classes, feed, refit)
+        ids, job = self._found(ids, lambda ids: self.workspace.job(request, ids, new))
         is_stored = np.array([isinstance(target, str) for target in targets], bool)
         confidences = np.empty((len(targets), len(job.training.classes)))
         for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
@@ -156,8 +163,16 @@ class Collection:
         if save:
             explanations = stored_explanations(self.workspace, job, ids)
             save_explanations(self.store, (e.above(threshold) for e in explanations), everything)
-        names = [target if isinstance(target, str) else target.id for target in targets]
-        return Predictions(names, job.training.classes, confidences, self.outputs, threshold, top)
+        stored = iter(ids)
+        names = [next(stored) if isinstance(target, str) else target.id for target in targets]
+        captions = None
+        if titles:
+            captions = self.store.titles(ids) | {
+                each.id: caption(each) for each in targets if isinstance(each, Document)
+            }
+        return Predictions(
+            names, job.training.classes, confidences, self.outputs, threshold, top, captions
+        )
 
     def write_back(
         self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
@@ -183,8 +198,8 @@ class Collection:
         (target,) = _listed([document])
         request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
-            job = self.workspace.job(request, [target], [])
-            (explanation,) = stored_explanations(self.workspace, job, [target])
+            ids, job = self._found([target], lambda ids: self.workspace.job(request, ids, []))
+            (explanation,) = stored_explanations(self.workspace, job, ids)
             if save:
                 save_explanations(self.store, [explanation], replace_all=False)
             return explanation
@@ -193,7 +208,8 @@ class Collection:
         analysed = self._analysed(target)
         job = self.workspace.job(request, [], [analysed])
         assert job.unstored is not None
-        return explained(job, job.unstored, target, analysed.words, self.store)
+        subject = Subject(target, self.workspace.analyser(), self.store)
+        return explained(job, job.unstored, subject, analysed.words)
 
     @showing_progress()
     def evaluate(
@@ -211,7 +227,8 @@ class Collection:
         held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
         micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
         ece = evaluation.calibration_error(held_out)
-        return Evaluation(chosen.name, training.total, micro, macro, ece, per_class, seconds)
+        trial = Trial(self.store, chosen, graph, training, parts, held_out)
+        return Evaluation(chosen.name, training.total, micro, macro, ece, per_class, seconds, trial)
 
     @showing_progress()
     def audit(
@@ -239,7 +256,7 @@ class Collection:
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
-        return self.workspace.relabel(id, classes)
+        return self._found([id], lambda ids: self.workspace.relabel(ids[0], classes))[1]
 
     def delete(self, *ids: str) -> None:
         """Remove documents and their own links. One that is still cited becomes a stub."""
@@ -255,7 +272,7 @@ class Collection:
 
     def document(self, id: str) -> Document:
         """A stored document, with its text and its labels."""
-        return browsing.labelled_documents(self.store, [id])[0]
+        return self._found([id], partial(browsing.labelled_documents, self.store))[1][0]
 
     def neighbourhood(self, id: str, hops: int = 1, direction: Direction = "out") -> list[str]:
         """The ids within `hops` links: those it cites ("out"), or those that cite it ("in")."""
@@ -271,6 +288,16 @@ class Collection:
 
         with self.store.reading():
             return to_networkx(browsing.labelled_documents(self.store), browsing.links(self.store))
+
+    def _found(
+        self, names: list[str], work: Callable[[list[str]], Result]
+    ) -> tuple[list[str], Result]:
+        """Do work on documents' ids. Other names for them are looked up only if that fails."""
+        try:
+            return names, work(names)
+        except UnknownDocument:
+            ids = browsing.ids_meant(self.store, names)
+        return ids, work(ids)
 
     def _analysed(self, document: Document) -> Unstored:
         check_document(document)

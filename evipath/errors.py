@@ -9,5 +9,13 @@ class InputError(EvipathError, ValueError):
     """A file, record or setting is wrong. The message names where, and what is allowed."""
 
 
+class UnknownDocument(InputError):
+    """No stored document has the id."""
+
+
 class StoreError(EvipathError):
     """The store is missing, unreachable, damaged or cannot be written."""
+
+
+class MissingStore(StoreError):
+    """Nothing has been loaded there yet."""

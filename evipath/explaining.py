@@ -14,7 +14,7 @@ from evipath.graph.store import Store
 from evipath.progress import advance
 from evipath.queries.unstored import Unstored
 from evipath.records import Document
-from evipath.results.explanation import Explanation
+from evipath.results.explanation import Explanation, Subject
 from evipath.results.wording import worded
 from evipath.workspace import Job, Workspace
 
@@ -22,12 +22,10 @@ BATCH = 2_000
 EVIDENCE_SAVED = 10
 
 
-def explained(
-    job: Job, query: Queries, document: Document, words: Mapping[str, str], store: Store
-) -> Explanation:
+def explained(job: Job, query: Queries, subject: Subject, words: Mapping[str, str]) -> Explanation:
     reasoning = job.model.reason(query)
-    titles = _titles([reasoning], store)
-    return worded(reasoning, job.method.name, job.training.classes, document, words, titles)
+    titles = _titles([reasoning], subject.store)
+    return worded(reasoning, job.method.name, job.training.classes, subject, words, titles)
 
 
 def stored_explanations(
@@ -43,7 +41,8 @@ def stored_explanations(
         for id, reasoning in zip(batch, reasonings, strict=True):
             document = documents.get(id) or Document(id)
             words = Unstored.of(document, workspace.analyser()).words
-            yield worded(reasoning, job.method.name, job.training.classes, document, words, titles)
+            subject = Subject(document, workspace.analyser(), workspace.store)
+            yield worded(reasoning, job.method.name, job.training.classes, subject, words, titles)
         advance("Explaining", start + len(batch), len(ids))
 
 

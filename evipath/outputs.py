@@ -12,7 +12,11 @@ from evipath.graph.opening import is_url
 from evipath.graph.store import Store
 
 # How our own files begin. One of these may be replaced even where it lies among the sources.
-OWN_BEGINNINGS = (b"id,label,confidence", b"id,stored,predicted,confidence")
+OWN_BEGINNINGS = (
+    b"id,label,confidence",
+    b"id,stored,predicted,confidence",
+    b"<!doctype html><!-- evipath -->",
+)
 
 
 def source_marks(sources: Iterable[object]) -> list[str]:

@@ -5,9 +5,41 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+
+class Citation(NamedTuple):
+    """What tells a published work from others, as far as a record or a reference gives it."""
+
+    ids: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    """The first few, as "Surname I"."""
+    year: int = 0
+    volume: str = ""
+    page: str = ""
+    title: str = ""
+    source: str = ""
+    article: str = ""
+    """The number that some journals give in place of pages."""
+
+
+class Work(NamedTuple):
+    """What a bibliographic export says of a document. Its `references` follow from `cited`."""
+
+    format: str
+    own: Citation
+    cited: tuple[Citation, ...] = ()
+
+
+class MatchRate(NamedTuple):
+    """Of the references of one load's records."""
+
+    total: int
+    matched: int
+    """To a document of the collection."""
+    ambiguous: int
 
 
 @dataclass(slots=True)
@@ -31,6 +63,7 @@ class Document:
     """How often each path occurs. A path of `fields` that is not listed occurs once."""
     aliases: tuple[str, ...] = ()
     """Other ids of the same work, such as a DOI."""
+    work: Work | None = field(default=None, repr=False)
     origin: str = field(default="", compare=False)
     """The file and record, for messages. It is not stored."""
 
@@ -87,13 +120,22 @@ class Corpus:
     """From another store: the documents whose labels are corrections."""
     analyser: dict[str, Any] | None = None
     """From another store: how it cuts up text. Its `links` already follow the references."""
+    withheld: list[str] | None = None
+    """Where there are exports: the paths that would give their labels away."""
+    absorbed: dict[str, str] = field(default_factory=dict)
+    """Stored documents that turned out to be second records, with the id of the first."""
+    unlinks: Links = field(default_factory=Links)
+    """Stored links that `links` has under a better name."""
+    match_rate: MatchRate | None = None
 
     @classmethod
     def join(cls, parts: Sequence[Corpus]) -> Corpus:
         """Put the contents of several sources together."""
+        withheld = [part.withheld for part in parts if part.withheld is not None]
         return cls(
             [document for part in parts for document in part.documents],
             Links.join([part.links for part in parts]),
             sum((part.skipped for part in parts), Counter()),
             [note for part in parts for note in part.notes],
+            withheld=sorted(set().union(*withheld)) if withheld else None,
         )

@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine import selection
+from evipath.engine.graph import Graph, Training
 from evipath.engine.method import check_number
+from evipath.graph.store import Store
 from evipath.results.predictions import SEPARATOR, chosen_labels
 from evipath.results.reviews import Candidate
-from evipath.workspace import Job, Request, Workspace
+from evipath.workspace import Request, Workspace
 
 
 def doubtful(workspace: Workspace, request: Request, count: int) -> list[Candidate]:
@@ -19,7 +21,7 @@ def doubtful(workspace: Workspace, request: Request, count: int) -> list[Candida
     doubts = selection.doubts(confidences, job.training.truth(rows), job.training.several)
     places = np.argsort(-doubts, kind="stable")[:count]
     places = places[doubts[places] > 0]
-    return _candidates(workspace, job, rows[places], confidences[places])
+    return candidates(workspace.store, job.graph, job.training, rows[places], confidences[places])
 
 
 def informative(workspace: Workspace, request: Request, count: int) -> list[Candidate]:
@@ -31,15 +33,15 @@ def informative(workspace: Workspace, request: Request, count: int) -> list[Cand
         return []
     confidences = job.model.confidences(graph.queries(rows))
     places = selection.worth_labelling(graph, rows, confidences, job.training.several, count)
-    return _candidates(workspace, job, rows[places], confidences[places])
+    return candidates(workspace.store, job.graph, job.training, rows[places], confidences[places])
 
 
-def _candidates(
-    workspace: Workspace, job: Job, rows: np.ndarray, confidences: np.ndarray
+def candidates(
+    store: Store, graph: Graph, training: Training, rows: np.ndarray, confidences: np.ndarray
 ) -> list[Candidate]:
-    ids, classes = [job.graph.ids[row] for row in rows.tolist()], job.training.classes
-    titles = workspace.store.titles(ids)
-    stored = [SEPARATOR.join(classes[c] for c in job.training.labels.row(row)) for row in rows]
+    ids, classes = [graph.ids[row] for row in rows.tolist()], training.classes
+    titles = store.titles(ids)
+    stored = [SEPARATOR.join(classes[c] for c in training.labels.row(row)) for row in rows]
     predicted = map(SEPARATOR.join, chosen_labels(classes, confidences))
     best = confidences.max(axis=1).tolist()
     return list(map(Candidate, ids, stored, predicted, best, (titles.get(id, "") for id in ids)))

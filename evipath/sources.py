@@ -5,15 +5,19 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from evipath.errors import InputError
 from evipath.graph import copying, editing
 from evipath.graph.opening import is_store, is_url, open_store
+from evipath.graph.reconciling import needs_reconciling, reconciled
 from evipath.graph.store import Store
+from evipath.graph.validation import check_document, checked
+from evipath.memory import collector_paused
 from evipath.outputs import source_marks
 from evipath.records import Corpus
+from evipath.text.analyser import Analyser
 
 if TYPE_CHECKING:
     import neo4j
@@ -33,6 +37,7 @@ class Selection:
     link_type: str | None = None
 
 
+@collector_paused()
 def load_sources(
     store: Store,
     sources: Sequence[Any],
@@ -42,11 +47,11 @@ def load_sources(
     overwrite_labels: bool,
     options: dict[str, Any],
 ) -> editing.Loaded:
-    if not sources and links is None:
-        raise InputError("there is nothing to load: give a source or links")
+    if not sources and links is None and options.get("labels") is None:
+        raise InputError("there is nothing to load: give a source, links or labels")
     # One server holds many sources, and a load of one does not finish a cut-off load of another.
     places = [f"{each}/{selection}" if is_url(each) else each for each in sources]
-    marks = source_marks([*places, links])
+    marks = source_marks([*places, links, options.get("labels")])
     if selection.node_label is not None:
         if len(sources) != 1 or links is not None or not _is_server(sources[0]):
             raise InputError("--node-label reads from one Neo4j URL or driver: give that alone")
@@ -57,14 +62,49 @@ def load_sources(
     if selection.link_type is not None:
         raise InputError("--link-type needs --node-label")
     if any(isinstance(each, Store) or _is_server(each) or is_store(each) for each in sources):
-        if len(sources) > 1 or links is not None or language or any(options.values()):
+        if (
+            len(sources) > 1
+            or links is not None
+            or language
+            or any(map(_is_given, options.values()))
+        ):
             raise InputError(
                 "a store is copied whole: give it alone, without other options; "
                 "a Neo4j graph of your own needs --node-label"
             )
         return _copy(sources[0], selection, store, overwrite_labels, marks)
+    return _load_files(store, sources, links, options, language, overwrite_labels, marks)
+
+
+def _load_files(
+    store: Store,
+    sources: Sequence[Any],
+    links: LinkSource | None,
+    options: dict[str, Any],
+    language: str | None,
+    overwrite_labels: bool,
+    marks: Sequence[str],
+) -> editing.Loaded:
+    sheet = None
+    if options.get("labels") is not None:
+        from evipath.loaders.label_tables import LabelTable
+
+        sheet = LabelTable(options["labels"], options.get("label"))
+        options = options | {"label": None} if sheet.has_named_column else options
     corpus = read_sources(sources, links, options)
-    return editing.load(store, corpus, language, overwrite_labels, marks)
+    if not sheet and not needs_reconciling(store, corpus):
+        return editing.load(store, corpus, language, overwrite_labels, marks)
+    # Bad input is refused before a store is made for it. Records may still share an id here.
+    checked(replace(corpus, documents=[each for each in corpus.documents if not each.work]))
+    for document in corpus.documents:
+        check_document(document)
+    Analyser(language or "none")
+    with store.writing(create=bool(sources) or links is not None):
+        stored = store.documents() if store.settings() else {}
+        corpus = reconciled(store, stored, corpus)
+        unmatched = sheet.apply(corpus, stored) if sheet else []
+        loaded = editing.load(store, corpus, language, overwrite_labels, marks)
+    return replace(loaded, unmatched_labels=unmatched)
 
 
 def read_sources(
@@ -77,7 +117,7 @@ def read_sources(
     parts, files = [], []
     for source in sources:
         if networkx and isinstance(source, networkx.Graph):
-            from evipath.graph.exchange import from_networkx
+            from evipath.loaders.networks import from_networkx
 
             parts.append(from_networkx(source, label=chosen.label, text=chosen.text))
         else:
@@ -125,6 +165,10 @@ def _server(graph: Any, database: str | None) -> Server:
     from evipath.graph.neo4j.server import Server
 
     return Server(None, graph, database) if _is_driver(graph) else Server(graph, None, database)
+
+
+def _is_given(option: object) -> bool:
+    return option is not None and not (isinstance(option, str | list | tuple) and not option)
 
 
 def _is_server(source: object) -> bool:

@@ -12,6 +12,7 @@ from evipath.cli.options import (
     Classes,
     CollectionName,
     FeedName,
+    Html,
     MethodName,
     Output,
     Refit,
@@ -23,6 +24,7 @@ from evipath.cli.options import (
     show,
     show_table,
 )
+from evipath.progress import showing_progress
 
 
 def classify(
@@ -38,6 +40,7 @@ def classify(
         Option(metavar="P", help="Label only what can be labelled this precisely, such as 0.95."),
     ] = None,
     top: Annotated[int, Option(metavar="N", help="Give the N best classes of each document.")] = 1,
+    titles: Annotated[bool, Option("--titles", help="Add a column of titles.")] = False,
     save: Annotated[
         bool, Option("--save", help="Keep the predictions and their evidence in the store.")
     ] = False,
@@ -68,6 +71,7 @@ def classify(
             feed=cast(Any, feed),
             precision=precision,
             top=top,
+            titles=titles,
         )
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
@@ -92,6 +96,7 @@ def explain(
         bool, Option("--browser", help="Save the evidence, and link to it in Neo4j Browser.")
     ] = False,
     browser_url: BrowserUrl = None,
+    html: Html = None,
     as_json: AsJson = False,
     name: CollectionName = None,
 ) -> None:
@@ -104,6 +109,8 @@ def explain(
         explanation = collection.explain(
             id, chosen, save=in_browser, classes=listed(classes), refit=refit, feed=cast(Any, feed)
         )
+        _write_page(explanation, html)
+        id = explanation.id
     if browser is None:
         show(explanation, as_json)
     elif as_json:
@@ -123,18 +130,27 @@ def evaluate(
     few_labels: Annotated[
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
     ] = False,
+    html: Html = None,
     as_json: AsJson = False,
     name: CollectionName = None,
 ) -> None:
     """Cross-validate a method on the labelled documents."""
     with opened(store, name) as collection:
         chosen = method_of(method, settings)
-        show(
-            collection.evaluate(
-                chosen, classes=listed(classes), folds=folds, few_labels=few_labels
-            ),
-            as_json,
+        if html:
+            collection.outputs.check(html)
+        result = collection.evaluate(
+            chosen, classes=listed(classes), folds=folds, few_labels=few_labels
         )
+        show(result, as_json)
+        _write_page(result, html)
+
+
+def _write_page(result: Any, path: str | None) -> None:
+    if path:
+        with showing_progress():
+            result.to_html(path)
+        print(f"Wrote {path}", file=sys.stderr)
 
 
 COMMANDS = (classify, explain, evaluate)

@@ -36,6 +36,7 @@ Classes = Annotated[
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
 ]
+Html = Annotated[str | None, Option(metavar="FILE", help="Write a page to this file.")]
 Refit = Annotated[bool, Option("--refit", help="Fit the fitted parts again now.")]
 FeedName = Annotated[
     str, Option("--feed", help="live (neighbourhood queries), snapshot (one bulk read) or auto.")

@@ -26,6 +26,9 @@ def load(
         str | None, _field("The field that holds the id. In XML, fields are XPath.")
     ] = None,
     label: Annotated[str | None, _field("The field that holds the class.")] = None,
+    labels: Annotated[
+        str | None, _field("Your own table of classes, by id, DOI, PMID or title.", "FILE")
+    ] = None,
     text: Annotated[str | None, _field("The fields that hold text.", "FIELD,...")] = None,
     references: Annotated[str | None, _field("The field that lists cited ids.")] = None,
     language: Annotated[str | None, _field("For stems and stop words (english).", "NAME")] = None,
@@ -56,6 +59,7 @@ def load(
             record=record,
             id=id,
             label=label,
+            labels=labels,
             text=listed(text),
             references=references,
             language=language,

@@ -105,6 +105,10 @@ class Method(ABC):
         """Whether a snapshot is enough like the one that was learned from, labels apart."""
         return True
 
+    def lesser(self, graph: Graph) -> dict[str, Method]:
+        """This method without each of its parts that has work to do in the graph."""
+        return {}
+
     @abstractmethod
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model: ...
 

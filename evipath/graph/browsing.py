@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from evipath.errors import InputError
-from evipath.graph.editing import require_documents
+from evipath.graph.editing import WITHHELD, require_documents
 from evipath.graph.store import Direction, Relation, Store
 from evipath.lists import distinct
 from evipath.records import Document, Links
+from evipath.works.finding import Finder
+from evipath.works.identifiers import identifier
 
 
 def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[Document]:
@@ -20,6 +22,14 @@ def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[D
         require_documents(store, ids or ())
         documents, labellings = store.documents(ids), store.labellings(ids)
     return [replace(documents[id], labels=labellings[id].labels) for id in ids or sorted(documents)]
+
+
+def ids_meant(store: Store, names: Sequence[str]) -> list[str]:
+    """Each name as it is, unless it is one document's DOI, PMID, other identifier or title."""
+    with store.reading():
+        telling = WITHHELD in store.settings() or any(" " in n or identifier(n) for n in names)
+        finder = Finder(store.documents().values() if telling else ())
+    return [finder.by_any(name) or name for name in names]
 
 
 def document_ids(store: Store) -> list[str]:
@@ -34,9 +44,11 @@ def unlabelled_ids(store: Store) -> list[str]:
         return _ids(store, documents[~np.isin(documents, labelled)])
 
 
-def links(store: Store) -> Links:
+def links(store: Store, edges: np.ndarray | None = None) -> Links:
+    """These links, or all, between ids."""
     with store.reading():
-        names, edges = store.names("node"), store.edges(Relation.CITES)
+        names = store.names("node")
+        edges = store.edges(Relation.CITES) if edges is None else edges
     numbers = distinct(edges.ravel())
     ends = np.searchsorted(numbers, edges).astype(np.int32)
     return Links([names[number] for number in numbers.tolist()], ends[:, 0], ends[:, 1])

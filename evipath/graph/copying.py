@@ -25,6 +25,7 @@ def copy(
         corpus.corrected = list(corrections)
         settings = source.settings()
         corpus.analyser = settings["analyser"]
+        corpus.withheld = settings.get(editing.WITHHELD)
         predictions = source.saved_predictions()
         arrays = {name: source.read_arrays(name) for name in source.array_names()}
     with target.writing(create=True):

@@ -6,13 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from evipath.errors import InputError
+from evipath.errors import InputError, UnknownDocument
 from evipath.graph.store import Change, Labelling, Store
 from evipath.graph.validation import check_name, checked, class_spellings
 from evipath.memory import collector_paused
 from evipath.records import Corpus, Document, Links
 from evipath.text.analyser import Analyser
 from evipath.text.counting import count_terms
+
+WITHHELD = "withheld"
+"""The setting that lists the paths that gave labels away. A store with any export has it."""
 
 
 @dataclass
@@ -28,6 +31,10 @@ class Loaded:
     """Documents whose corrected label differs from the source's, and stayed."""
     skipped: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    references: dict[str, int] | None = None
+    """Of the exports' references: the `total`, those `matched` to a document, and `ambiguous`."""
+    unmatched_labels: list[str] = field(default_factory=list)
+    """The rows of the table of labels that fit no document, or several."""
 
 
 @collector_paused()
@@ -48,7 +55,10 @@ def load(
     else:
         analyser = Analyser(language or "english")
     loaded = Loaded(skipped=dict(corpus.skipped), notes=corpus.notes)
-    change = Change(links=corpus.links, sources=list(sources) or ["memory"])
+    loaded.references = corpus.match_rate._asdict() if corpus.match_rate else None
+    change = Change(
+        links=corpus.links, deleted=list(corpus.absorbed), sources=list(sources) or ["memory"]
+    )
     with store.writing(create=True):
         if settings := store.settings().get("analyser"):
             if language and analyser.language != settings["language"]:
@@ -59,11 +69,16 @@ def load(
             analyser = Analyser(**settings)
         else:
             change.settings["analyser"] = analyser.settings()
+        if corpus.withheld is not None:
+            withheld = sorted({*store.settings().get(WITHHELD, ()), *corpus.withheld})
+            if withheld != store.settings().get(WITHHELD):
+                change.settings[WITHHELD] = withheld
         known = store.settings().get("sources", [])
         if not set(sources).issubset(known):
             change.settings["sources"] = sorted({*known, *sources})
         ids = [document.id for document in corpus.documents] if settings else []  # else it is new
         _plan_documents(store, ids, corpus.documents, change, loaded)
+        change.unlinks = Links.join([change.unlinks, corpus.unlinks])
         _plan_labels(store, ids, corpus.documents, change, loaded, overwrite_labels)
         for id in corpus.corrected:
             if id in change.labellings:
@@ -105,8 +120,10 @@ def require_documents(store: Store, ids: Sequence[str]) -> None:
     for id in ids:
         if id not in found:
             if store.numbers("node", [id]):
-                raise InputError(f"{id!r} is only the end of a link; its document is not loaded")
-            raise InputError(f"there is no document {id!r} in {store.name}")
+                raise UnknownDocument(
+                    f"{id!r} is only the end of a link; its document is not loaded"
+                )
+            raise UnknownDocument(f"there is no document {id!r} in {store.name}")
 
 
 def _plan_documents(
@@ -129,6 +146,7 @@ def _plan_documents(
             elements=text_from.elements or None,
             references=old.references if document.references is None else (*document.references,),
             aliases=tuple(dict.fromkeys([*old.aliases, *document.aliases])),
+            work=document.work or old.work,
         )
         if new == old:
             loaded.unchanged += 1

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from evipath.records import Document
+from evipath.records import Citation, Document, Work
 
 PIECE_BYTES = 8_000_000
 CAPTION_CHARACTERS = 120
@@ -23,6 +23,8 @@ def encode_document(document: Document) -> str:
     for name in ("title", "elements", "aliases"):
         if value := getattr(document, name):
             record[name] = value
+    if work := document.work:
+        record["work"] = [work.format, *map(_trimmed, (work.own, *work.cited))]
     return to_json(record)
 
 
@@ -31,7 +33,18 @@ def decode_document(id: str, encoded: str) -> Document:
     for name, value in record.items():
         if isinstance(value, list):
             record[name] = tuple(value)
+    if "work" in record:
+        format, *listed = record["work"]
+        own, *cited = (Citation(tuple(ids), tuple(by), *rest) for ids, by, *rest in listed)
+        record["work"] = Work(format, own, tuple(cited))
     return Document(id, **record)
+
+
+def _trimmed(citation: Citation) -> tuple[object, ...]:
+    end = len(citation)
+    while end > 2 and not citation[end - 1]:
+        end -= 1
+    return citation[:end]
 
 
 def caption(document: Document) -> str:

@@ -135,6 +135,7 @@ def _merged(earlier: Document, later: Document) -> Document:
         title=earlier.title or later.title,
         elements=earlier.elements or later.elements,
         aliases=tuple(dict.fromkeys([*earlier.aliases, *later.aliases])),
+        work=earlier.work or later.work,
     )
 
 

@@ -23,6 +23,13 @@ ABOUT_THE_LABEL = f"(true|gold)?{_CLASS}(name|id|code|text|index|idx|no|number|d
 CITING = f"(source|src|from|citing|citer){_THING}?(id|doi|pmid)?"
 CITED = f"(target|dst|dest|destination|to|cited){_THING}?(id|doi|pmid)?"
 _KNOWN = re.compile("|".join([*ID, *LABEL, *REFERENCES, *TITLE, PROSE, CITING, CITED]))
+_EXPORTS = (
+    ("eid", "title"),
+    ("authors", "title", "sourcetitle"),
+    ("utuniquewosid", "articletitle"),
+    ("au", "ti", "so"),
+    ("ti", "ut"),
+)
 
 
 def key(header: str) -> str:
@@ -37,6 +44,12 @@ def fits(pattern: str, header: str) -> bool:
 def count_known(cells: Iterable[str]) -> int:
     """How many different usual column names there are among these."""
     return sum(1 for name in set(map(key, cells)) if _KNOWN.fullmatch(name))
+
+
+def is_export(headers: Iterable[str]) -> bool:
+    """Whether a table is from Scopus or Web of Science."""
+    names = set(map(key, headers))
+    return any(names.issuperset(telling) for telling in _EXPORTS)
 
 
 def path_name(header: str, column: int) -> str:
@@ -73,8 +86,8 @@ def find_roles(table: Table, options: LoadOptions, id: int | None = None) -> Rol
         if role in found or given[role] is not None:
             continue
         # A column named as text gets another role only if its name leaves no doubt.
-        sure = _candidates(table, patterns[:2], found.values())
-        columns = sure or _candidates(table, patterns[2:], [*found.values(), *(text or ())])
+        sure = candidates(table, patterns[:2], found.values())
+        columns = sure or candidates(table, patterns[2:], [*found.values(), *(text or ())])
         if len(columns) > 1:
             raise InputError(
                 f"{table.name}: any of {listing(table, columns)} could be the {role} column; "
@@ -82,14 +95,14 @@ def find_roles(table: Table, options: LoadOptions, id: int | None = None) -> Rol
             )
         if columns:
             found[role] = columns[0]
-    titles = _candidates(table, TITLE, found.values())
+    titles = candidates(table, TITLE, found.values())
     title = titles[0] if titles else None
     return Roles(found.get("id"), found.get("label"), found.get("references"), title, text)
 
 
 def link_ends(table: Table) -> tuple[int, int] | None:
     """The citing and the cited column, if the header names them."""
-    citing, cited = _candidates(table, [CITING]), _candidates(table, [CITED])
+    citing, cited = candidates(table, [CITING]), candidates(table, [CITED])
     if len(table.headers) == 2 and len(citing) + len(cited) == 1:
         # "paper_id, cited_paper_id". But "id, source" and "id, target" describe documents.
         [end] = citing + cited
@@ -103,7 +116,7 @@ def link_ends(table: Table) -> tuple[int, int] | None:
     return (citing[0], cited[0]) if len(citing) == len(cited) == 1 else None
 
 
-def _candidates(table: Table, patterns: Sequence[str], taken: Collection[int] = ()) -> list[int]:
+def candidates(table: Table, patterns: Sequence[str], taken: Collection[int] = ()) -> list[int]:
     for pattern in patterns:
         headers = enumerate(table.headers)
         if columns := [at for at, header in headers if at not in taken and fits(pattern, header)]:

@@ -36,34 +36,37 @@ class _Header:
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    return tables.read(_parse(file), options)
+    return tables.read(parse(file), options)
 
 
 def read_links(file: InputFile) -> Corpus:
-    return tables.read_links(_parse(file))
+    return tables.read_links(parse(file))
 
 
-def _parse(file: InputFile) -> Table:
-    text = file.text()
-    header = _find_header(text[:_SAMPLE_CHARACTERS])
+def parse(file: InputFile) -> Table:
+    return parse_text(file.text(), file.name)
+
+
+def parse_text(text: str, name: str, separators: str = SEPARATORS) -> Table:
+    header = _find_header(text[:_SAMPLE_CHARACTERS], separators)
     if header is None:
-        return Table(file.name, [], [], ())
+        return Table(name, [], [], ())
     names = [cell.strip() for cell in header.cells]
     text, separator = text[header.end :], header.separator
     if separator != "\t" and f'{separator} "' in text and header.cells[-1].startswith(" "):
         # Typed with a space after each separator, which would hide the opening quotes.
         text = re.sub(rf"(?:^|(?<=[{separator}])) *({_QUOTED})", r"\1", text, flags=re.MULTILINE)
-    quoted = _uses_quotes(text, header, file.name)
-    cells, numbers = _records(text.encode(), header, quoted, file.name)
+    quoted = _uses_quotes(text, header, name)
+    cells, numbers = _records(text.encode(), header, quoted, name)
     while names and not names[-1] and not any(cells[-1].unique().to_pylist()):
         del names[-1], cells[-1]
-    return Table(file.name, names, cells, numbers)
+    return Table(name, names, cells, numbers)
 
 
-def _find_header(sample: str) -> _Header | None:
+def _find_header(sample: str, separators: str) -> _Header | None:
     """The separator and row that give the most usual column names, or else the most cells."""
     declared = re.match(r'"?sep=(.)"?[,;\t]*\n', sample, re.IGNORECASE)
-    separators = declared[1] if declared and declared[1] in SEPARATORS else SEPARATORS
+    separators = declared[1] if declared and declared[1] in separators else separators
     best, best_score = None, (-1, 0, False)
     for separator in separators:
         rows = list(islice(_rows(sample, separator), MAX_HEADER_ROW))

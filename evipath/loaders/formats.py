@@ -9,7 +9,7 @@ its format in one source, sorted by `relative`.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 
@@ -28,6 +28,7 @@ class Format:
     """The suffix of a file that is read too, if it lies beside this one."""
     file_name: str | None = None
     """A pattern that matches the start of a file's name. It outranks any signature."""
+    is_xml: bool = False
 
     def load(self) -> ModuleType:
         return import_module(f"evipath.loaders.{self.module}")
@@ -40,11 +41,39 @@ _HTML = (
     rb"|(?:[\w-]+:[^\n]*\n)*?content-type:\s*text/html"
 )
 _SAVED_URL = r"(?i)(https?|ftp|file|gopher)[:_]\^\^"
+_OPENALEX = (
+    rb'(?s)[\s\[]*\{(?:\s*"meta".{0,2000}?"results"[\s:\[{]*)?'
+    rb'(?:\s*"id"\s*:\s*"https:\\?/\\?/openalex\.org\\?/W\d+"\s*,\s*"(?:doi|title|display_name)"'
+    rb'|.*?"(?:abstract_inverted_index|authorships)"\s*:'
+    rb'|.*?"referenced_works"[\s:\[]*"https)'
+)
+_WEB_OF_SCIENCE = (
+    rb'\s*(FN [^\r\n]*\s+VR |PT [A-Z]\s+[A-Z]{2} )|([^\r\n]*+[\r\n]++){0,3}?"?PT"?\t"?[A-Z]{2}"?\t'
+)
+
+_BIBTEX = rb"((%[^\r\n]*+|Scopus|EXPORT DATE[^\r\n]*+)?\s++)*+@[A-Za-z]+\s*\{"
+
+
+def _xml(name: str, module: str, root: bytes) -> Format:
+    doctype = rb"(?:<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>" + _PROLOG + rb")?"
+    return Format(name, module, (), rb"(?s)" + _PROLOG + doctype + root, is_xml=True)
+
 
 FORMATS = (
     Format("linqs", "linqs", (".content", ".cites"), companion=".cites"),
     Format("csv", "delimited", (".csv",)),
     Format("tsv", "delimited", (".tsv", ".tab")),
+    Format("xlsx", "workbooks", (".xlsx", ".xlsm")),
+    Format("openalex", "exports.openalex", (), _OPENALEX),
+    Format("wos", "exports.wos", (".ciw", ".isi"), _WEB_OF_SCIENCE),
+    Format("scopus", "delimited", ()),
+    Format("ris", "exports.ris", (".ris",), rb"([^\r\n<{]*+[\r\n]++){0,8}?TY  ?- \w+ *[\r\n]"),
+    Format("medline", "exports.medline", (".nbib", ".medline"), rb"\s*PMID- *\d"),
+    Format("bibtex", "exports.bibtex", (".bib", ".bibtex"), _BIBTEX),
+    _xml("pubmed", "exports.pubmed", rb"<Pubmed(Book)?Article"),
+    _xml("jats", "exports.jats", rb"(<pmc-articleset|<article[\s>].*?<article-meta)"),
+    _xml("tei", "exports.tei", rb"<(TEI|teiCorpus)\s.*?((?i:grobid)|<biblStruct)"),
+    replace(_xml("graphml", "graphml", rb"<graphml"), suffixes=(".graphml",)),
     Format("jsonl", "jsonlines", (".jsonl", ".ndjson"), rb'\s*\{\s*"'),
     Format("parquet", "parquet", (".parquet", ".pq"), rb"PAR1"),
     Format("html", "html", (".html", ".htm", ".xhtml"), _HTML, file_name=_SAVED_URL),

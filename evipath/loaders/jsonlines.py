@@ -12,14 +12,14 @@ from evipath.records import Corpus
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    return tables.read(_parse(file), options)
+    return tables.read(parse(file), options)
 
 
 def read_links(file: InputFile) -> Corpus:
-    return tables.read_links(_parse(file))
+    return tables.read_links(parse(file))
 
 
-def _parse(file: InputFile) -> Table:
+def parse(file: InputFile) -> Table:
     decoder = json.JSONDecoder(strict=False)
     records, numbers = [], []
     for number, line in enumerate(file.text().split("\n"), 1):

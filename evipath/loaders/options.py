@@ -33,6 +33,7 @@ class LoadOptions:
     text: Sequence[str] | None = None
     references: str | None = None
     record: str | None = None
+    labels: str | os.PathLike[str] | Frame | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.text, str):

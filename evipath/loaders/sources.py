@@ -24,10 +24,13 @@ Found = list[tuple[InputFile, formats.Format]]
 _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)")
 # A store's journals, and what comes with XML. A name with "^" is a saved URL, so a page.
 _SUPPORTING = re.compile(r"[^^]*(-wal|-shm|-journal|\.(dtd|ent|mod|xsd|xslt?|rng|svg))", re.I)
-_ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|changelog)\b|~\$", re.IGNORECASE)
+_ABOUT_THE_DATA = re.compile(
+    r"(readme|licen[cs]e|copying|changelog)\b|manifest$|~\$", re.IGNORECASE
+)
 _STORE = b"SQLite format 3\0"
+_OWN_PAGE = b"<!doctype html><!-- evipath -->"
 _PREDICTIONS = re.compile(
-    rb'(\xef\xbb\xbf)?"?id"?,("?label"?,"?confidence"?(\r?\n|,"?label_2)|"?stored"?,"?predicted)'
+    rb'(\xef\xbb\xbf)?"?id"?,("?label"?,"?confidence"?(\r?\n|,"?(label_2|title))|"?stored"?,"?predicted)'
 )
 
 
@@ -38,17 +41,32 @@ def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     own = Corpus()
     # A file named twice, or both as `links` and by its folder, is read once.
     seen: set[str] = set()
+    if isinstance(options.labels, str | os.PathLike):
+        seen.add(os.path.realpath(Path(options.labels).expanduser()))
     links = [] if options.links is None else [_read_links(options.links, seen)]
     readers: list[Reader] = []
     for source in sources:
         if isinstance(source, str | os.PathLike):
             found = _files(Path(source).expanduser(), forced, own)
-            readers += _readers([(file, format) for file, format in found if _is_new(file, seen)])
+            new = [
+                (file, _as_asked(f, forced, options)) for file, f in found if _is_new(file, seen)
+            ]
+            readers += _readers(new)
         elif frames.is_frame(source):
             readers.append(partial(tables.read, frames.to_table(source)))
         else:
             readers.append(partial(_given_documents, source))
     return Corpus.join([*_run(readers, options), *links, own])
+
+
+def _as_asked(
+    format: formats.Format, forced: formats.Format | None, options: LoadOptions
+) -> formats.Format:
+    """An export in XML is read as any XML where the options speak of its elements."""
+    fields = (options.id, options.label, options.references, *(options.text or ()))
+    by_element = options.record or any(re.search(r"[/@\[]", field or "") for field in fields)
+    as_xml = forced.name == "xml" if forced else by_element
+    return formats.named("xml") if format.is_xml and as_xml else format
 
 
 def _run(readers: list[Reader], options: LoadOptions) -> list[Corpus]:
@@ -151,6 +169,8 @@ def _data_among(
         elif _PREDICTIONS.match(file.head):
             # Saved beside the data, they would come back as true labels at the next load.
             report.skipped["files of predictions"] += 1
+        elif file.head.startswith(_OWN_PAGE):
+            report.skipped["pages of results"] += 1
         elif format := formats.detect(file) or forced:
             found.append((file, format))
         elif file.suffix == ".txt" and _starts_like_a_table(file):

@@ -32,6 +32,10 @@ def read(table: Table, options: LoadOptions) -> Corpus:
     """Read documents or links, as the header says."""
     if not table.headers:
         raise InputError(f"{table.name}: it is empty")
+    if columns.is_export(table.headers):
+        from evipath.loaders.exports import spreadsheets
+
+        return spreadsheets.read(table, options)
     ends = columns.link_ends(table)
     # Letters have a "from" and a "to" as well.
     prose = any(fits(columns.PROSE, header) for header in table.headers)
@@ -48,7 +52,7 @@ def read_documents(table: Table, options: LoadOptions, id: int | None = None) ->
     roles = columns.find_roles(table, options, id)
     id = _first_column_as_id(table, corpus) if roles.id is None else roles.id
     ids = _ids(table, id)
-    labels = _labels(table, roles.label, ids, corpus)
+    labels = labels_in(table, roles.label, ids, corpus)
     texts = _texts(table, roles, id, labels, corpus)
     titles = [""] * len(ids) if roles.title is None else _column_text(table, roles.title)
     references: list[tuple[str, ...] | None] = [None] * len(ids)
@@ -103,7 +107,7 @@ def _first_column_as_id(table: Table, corpus: Corpus) -> int:
     return 0
 
 
-def _labels(table: Table, column: int | None, ids: list[str], corpus: Corpus) -> Labels:
+def labels_in(table: Table, column: int | None, ids: list[str], corpus: Corpus) -> Labels:
     if column is None:
         corpus.notes.append(f"{table.name}: no label column; if there is one, name it with --label")
         return [()] * len(ids)

@@ -46,14 +46,14 @@ class XmlFile(etree.Resolver):
         return self.resolve_string(b" ", context)
 
     def root(self) -> Element:
-        return next(self.records(None))
+        return next(self.records())
 
-    def records(self, name: str | None) -> Iterator[Element]:
-        """The outermost elements of this name, each dropped after use; with no name, the root."""
-        tag = name and "{*}" + name
+    def records(self, *names: str) -> Iterator[Element]:
+        """The outermost elements of these names, each dropped after use; with none, the root."""
+        tag = ["{*}" + name for name in names]
         parser = etree.XMLPullParser(
             ("start-ns", "end") if tag else ("start-ns",),
-            tag=tag,
+            tag=tag or None,
             base_url=_url(self.file),
             load_dtd=True,
             resolve_entities=True,
@@ -79,7 +79,7 @@ class XmlFile(etree.Resolver):
                         if event == "start-ns":
                             declared[item[0] or ""] = item[1]
                             self.prefixes = tuple(sorted(declared.items()))
-                        elif next(item.iterancestors(tag), None) is None:
+                        elif next(item.iterancestors(*tag), None) is None:
                             yield item
                             _drop(used)
                             used, pending = item, 0

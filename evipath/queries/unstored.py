@@ -13,6 +13,7 @@ from evipath.lists import Lists
 from evipath.records import Document
 from evipath.text.analyser import Analyser
 from evipath.text.counting import elements_of
+from evipath.works.identifiers import identifier
 
 
 class Unstored(NamedTuple):
@@ -59,11 +60,16 @@ def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
                 length[number] += document.lengths.get(path, 0)
         elements.append(occurs)
         lengths.append(length)
-        cited = [row for row in map(graph.row, document.references) if row >= 0]
+        cited = [row for id in document.references if (row := _cited_row(graph, id)) >= 0]
         cites.append(dict.fromkeys(cited + (graph.cites.row(own).tolist() if own >= 0 else []), 1))
         cited_by.append(dict.fromkeys(graph.cited_by.row(own).tolist() if own >= 0 else [], 1))
     parts: list[Sequence[dict[int, int]]] = [features, elements, lengths, cites, cited_by]
     return Queries(np.array(rows, np.int32), *map(Lists.from_dicts, parts))
+
+
+def _cited_row(graph: Graph, id: str) -> int:
+    row = graph.row(id)
+    return row if row >= 0 else graph.row(identifier(id) or id)
 
 
 def _known_path(graph: Graph, path: str) -> int:

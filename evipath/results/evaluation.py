@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from evipath.engine.evaluation import HeldOut, Split
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Method
+from evipath.graph.store import Store
+from evipath.outputs import Outputs
+from evipath.results.paged import Paged
 from evipath.results.tables import Row, as_frame, as_text, counted
 
 if TYPE_CHECKING:
@@ -13,8 +19,19 @@ if TYPE_CHECKING:
 _HEADER = ("class", "precision", "recall", "f1", "support")
 
 
+class Trial(NamedTuple):
+    """What was run, for the page to look into."""
+
+    store: Store
+    method: Method
+    graph: Graph
+    training: Training
+    parts: list[Split]
+    held_out: HeldOut
+
+
 @dataclass(repr=False)
-class Evaluation:
+class Evaluation(Paged):
     method: str
     documents: int
     micro_f1: float
@@ -24,6 +41,7 @@ class Evaluation:
     per_class: dict[str, dict[str, Any]]
     seconds: float
     """Without reading the store and compiling."""
+    trial: Trial = field(compare=False)
 
     def __repr__(self) -> str:
         return (
@@ -34,7 +52,12 @@ class Evaluation:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+
+    def _page(self) -> tuple[str, Outputs]:
+        from evipath.pages.evaluation import page
+
+        return page(self), Outputs(self.trial.store)
 
     def to_frame(self) -> pd.DataFrame:
         return as_frame(_HEADER, self._rows())

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from evipath.graph.store import Store
+from evipath.outputs import Outputs
+from evipath.records import Document
+from evipath.results.paged import Paged
 from evipath.results.predictions import SEPARATOR
 from evipath.results.tables import Row, as_frame, as_text, printable
+from evipath.text.analyser import Analyser
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +58,13 @@ class Evidence:
     """For a rule: `count` of the `cover` labelled documents that match have the class. For a
     linked document: the classes that it is `labelled` with."""
 
+    def described(self) -> str:
+        if labels := self.details.get("labelled"):
+            return f"{self.text}, labelled {SEPARATOR.join(labels)}"
+        if "cover" not in self.details:
+            return self.text
+        return f"{self.text} ({self.details['count']:,} of {self.details['cover']:,})"
+
     def to_dict(self) -> dict[str, Any]:
         nodes = [
             node._asdict() | {"route": [hop._asdict() for hop in node.route]} for node in self.nodes
@@ -61,8 +73,16 @@ class Evidence:
         return plain | self.details | {"nodes": nodes}
 
 
+class Subject(NamedTuple):
+    """What was explained, for the page to show."""
+
+    document: Document
+    analyser: Analyser
+    store: Store
+
+
 @dataclass(repr=False)
-class Explanation:
+class Explanation(Paged):
     id: str
     title: str
     confidences: dict[str, float]
@@ -71,6 +91,7 @@ class Explanation:
     evidence: list[Evidence]
     summary: dict[str, Any]
     """What is particular to the method, such as each class's votes."""
+    subject: Subject = field(compare=False)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -94,21 +115,22 @@ class Explanation:
             printable(f"{self.id}  {self.title}"),
             printable(f"{self.label} (confidence {self.confidence:.3f}, by {self.method})"),
         ]
-        if fallback := _FALLBACKS.get(self.summary.get("decided_by", "")):
-            lines.append(fallback)
         if self.evidence:
-            rows = [(each.contribution, each.label, _counted(each)) for each in self.evidence]
+            rows = [(each.contribution, each.label, each.described()) for each in self.evidence]
             lines += ["", as_text(("weight", "for", "evidence"), rows)]
-        if "margin" in self.summary:
-            lines.append(self._account())
+        if account := self.account():
+            lines.append(account)
         if paths := self.summary.get("paths"):
             rows = [(of["contribution"], of["share"], path) for path, of in paths.items()]
             rows.sort(key=lambda row: -abs(row[0]))
             lines += ["", as_text(("weight", "share of score", "path"), rows[:PATHS_SHOWN])]
         return "\n".join(lines)
 
-    def _account(self) -> str:
+    def account(self) -> str:
+        """How the evidence adds up, or what decided in its absence."""
         summary = self.summary
+        if "margin" not in summary:
+            return _FALLBACKS.get(summary.get("decided_by", ""), "")
         return printable(
             f"With {summary['remainder']:+.3f} from evidence not listed and a baseline of "
             f"{summary['baseline']:+.3f}, that makes log-odds of {summary['margin']:+.3f} "
@@ -126,10 +148,7 @@ class Explanation:
         ]
         return as_frame(("id", "kind", "text", "label", "contribution"), rows)
 
+    def _page(self) -> tuple[str, Outputs]:
+        from evipath.pages.explanation import page
 
-def _counted(evidence: Evidence) -> str:
-    if labels := evidence.details.get("labelled"):
-        return f"{evidence.text}, labelled {SEPARATOR.join(labels)}"
-    if "cover" not in evidence.details:
-        return evidence.text
-    return f"{evidence.text} ({evidence.details['count']:,} of {evidence.details['cover']:,})"
+        return page(self), Outputs(self.subject.store)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,12 +57,14 @@ class Predictions(Table):
         outputs: Outputs,
         threshold: float = 0,
         top: int = 1,
+        titles: Mapping[str, str] | None = None,
     ):
         self.ids = ids
         self.classes = classes
         self.confidences = confidences
         self.threshold = threshold
         self.outputs = outputs
+        self._titles = titles
         self._top = min(top, len(classes))
         best = confidences.max(axis=1, initial=0).tolist()
         labels = chosen_labels(classes, confidences, threshold)
@@ -96,4 +98,6 @@ class Predictions(Table):
             (each.id, each.label, each.confidence, *sum(each.runners_up, ()))
             for each in self._listed[:most]
         ]
+        if (titles := self._titles) is not None:
+            return [*header, "title"], [(*row, titles.get(str(row[0]), "")) for row in rows]
         return header, rows

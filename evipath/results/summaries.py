@@ -11,7 +11,7 @@ import numpy as np
 from evipath.graph.editing import Loaded
 from evipath.graph.store import Totals
 from evipath.lists import distinct
-from evipath.results.tables import as_frame, as_text, counted, printable
+from evipath.results.tables import ROWS_SHOWN, as_frame, as_text, counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,6 +77,16 @@ class LoadReport(Loaded):
         ]
         lines += [f"Skipped {reason}: {count:,}" for reason, count in self.skipped.items()]
         lines += [f"Note: {note}" for note in self.notes]
+        if self.references and (total := self.references["total"]):
+            matched, ambiguous = self.references["matched"], self.references["ambiguous"]
+            lines.append(
+                f"Matched {matched:,} of {counted(total, 'reference')} ({matched / total:.1%}) to "
+                f"documents in the collection; {ambiguous:,} ambiguous, the rest outside it."
+            )
+        if rows := self.unmatched_labels:
+            more = " (--json lists all)" if len(rows) > ROWS_SHOWN else ""
+            lines.append(f"{counted(len(rows), 'row')} of labels matched no single document{more}:")
+            lines += [f"  {row}" for row in rows[:ROWS_SHOWN]]
         if kept := self.kept_corrections:
             shown = ", ".join(kept[:IDS_SHOWN]) + (", ..." if len(kept) > IDS_SHOWN else "")
             lines.append(

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from evipath.engine.method import Clue, Item, Reasoning
 from evipath.graph.encoding import caption
-from evipath.records import Document
-from evipath.results.explanation import Evidence, Explanation, Hop, Node
+from evipath.results.explanation import Evidence, Explanation, Hop, Node, Subject
 from evipath.results.predictions import chosen_labels
 
 TITLE_CHARACTERS = 60
@@ -17,7 +16,7 @@ def worded(
     reasoning: Reasoning,
     method: str,
     classes: Sequence[str],
-    document: Document,
+    subject: Subject,
     words: Mapping[str, str],
     titles: Mapping[str, str],
 ) -> Explanation:
@@ -36,12 +35,13 @@ def worded(
 
     (labels,) = chosen_labels(classes, reasoning.confidences[None])
     return Explanation(
-        document.id,
-        caption(document),
+        subject.document.id,
+        caption(subject.document),
         {label: float(reasoning.confidences[classes.index(label)]) for label in labels},
         method,
         [evidence(clue) for clue in reasoning.clues],
         reasoning.summary,
+        subject,
     )
 
 

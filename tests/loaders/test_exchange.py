@@ -2,7 +2,8 @@ import networkx as nx
 import pytest
 
 from evipath.errors import InputError
-from evipath.graph.exchange import from_networkx, to_networkx
+from evipath.graph.exchange import to_networkx
+from evipath.loaders.networks import from_networkx
 from evipath.records import Document, Links
 
 

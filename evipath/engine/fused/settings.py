@@ -39,6 +39,14 @@ class Fused(Method):
         before = fitted["bulk"]
         return bool((abs(_bulk(graph) - before) <= REFIT_SHARE * before).all())
 
+    def lesser(self, graph: Graph) -> dict[str, Method]:
+        idle = () if len(graph.cites.items) else ("links", "neighbours")
+        return {
+            f"channel: {name}": Fused(tuple(set(self.channels) - {name}))
+            for name in self.channels
+            if name not in idle and len(self.channels) > 1
+        }
+
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
         from evipath.engine.fused.model import FusedModel
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from evipath.errors import StoreError
+from evipath.errors import MissingStore, StoreError
 from evipath.queries import named_queries
 
 APPLICATION_ID = int.from_bytes(b"evip")
@@ -91,7 +91,7 @@ class Database:
     def _connect(self, create: bool = False) -> sqlite3.Connection:
         if self._connection:
             return self._connection
-        missing = StoreError(f"there is no store at {self.name}; `load` creates one")
+        missing = MissingStore(f"there is no store at {self.name}; `load` creates one")
         if self.path.is_dir():
             raise StoreError(f"{self.name} is a folder, and a store is one file")
         if not self.path.parent.is_dir():

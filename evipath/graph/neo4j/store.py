@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from evipath.errors import StoreError
+from evipath.errors import MissingStore, StoreError
 from evipath.graph.encoding import decode_arrays, decode_document, encode_arrays
 from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.neo4j.edges import read_all_edges, read_edges
@@ -71,7 +71,7 @@ class Neo4jStore(Store):
         """The properties of the collection's own node."""
         state = self.cypher.read("collection")[0][0] or {}
         if required and not state:
-            raise StoreError(f"there is no store at {self.name}; `load` creates one")
+            raise MissingStore(f"there is no store at {self.name}; `load` creates one")
         if state.get("format", 0) > FORMAT_VERSION:
             raise StoreError(
                 f"{self.name} has format {state['format']}, and this evipath reads up to "

@@ -1,0 +1,1 @@
+"""Bibliographic exports. Each format is a small mapping to the fields of `records`."""

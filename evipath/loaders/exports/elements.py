@@ -1,0 +1,78 @@
+"""What the XML exports share: fields by XPath, with namespaces set aside."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+
+from lxml import etree
+
+from evipath.errors import InputError
+from evipath.loaders.exports.records import Record, corpus_of
+from evipath.loaders.files import InputFile, describe
+from evipath.loaders.options import LoadOptions
+from evipath.loaders.trees import Element
+from evipath.loaders.xml_parsing import XmlFile
+from evipath.records import Corpus
+
+_NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
+# Inside these a word goes on; any other element ends one.
+_INLINE = ("i", "b", "u", "sub", "sup", "italic", "bold", "sc", "underline", "{*}hi")
+
+
+@cache
+def _compiled(path: str) -> etree.XPath:
+    return etree.XPath(path, namespaces=_NAMESPACES, smart_strings=False)
+
+
+def select(element: Element, path: str) -> list[Element]:
+    return list(_compiled(path)(element))
+
+
+def texts(element: Element, path: str) -> list[str]:
+    found = (
+        node if isinstance(node, str) else " ".join(node.itertext())
+        for node in select(element, path)
+    )
+    return [tidy for text in found if (tidy := " ".join(text.split()))]
+
+
+def first(element: Element, path: str) -> str:
+    return next(iter(texts(element, path)), "")
+
+
+def fields_at(element: Element, paths: Mapping[str, str]) -> dict[str, list[str]]:
+    return {name: texts(element, path) for name, path in paths.items()}
+
+
+def people(element: Element, path: str, surname: str, given: str) -> list[str]:
+    return [f"{first(who, surname)}, {first(who, given)}" for who in select(element, path)]
+
+
+def read_records(
+    files: Iterable[InputFile],
+    options: LoadOptions,
+    format: str,
+    names: tuple[str, ...],
+    record: Callable[[str, Element], Record],
+) -> Corpus:
+    """Each outermost element with one of the names is a record."""
+    files = list(files)
+
+    def records() -> Iterator[Record]:
+        for file in files:
+            number = 1
+            try:
+                for element in XmlFile(file).records(*names):
+                    etree.strip_tags(element, *_INLINE)
+                    found = record(f"{file.name}, record {number}", element)
+                    if element.getparent() is None:
+                        stem = file.relative.rpartition("/")[2].removesuffix(".gz")
+                        found.fields["key"] = [stem.rpartition(".")[0].removesuffix(".tei")]
+                    yield found
+                    number += 1
+            except InputError as error:
+                cause = str(error).removeprefix(f"{file.name}: ")
+                raise InputError(f"{file.name}, record {number}: {cause}") from error
+
+    return corpus_of(records(), describe(files), format, options)

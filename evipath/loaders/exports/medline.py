@@ -1,0 +1,58 @@
+"""The tagged text that PubMed saves, also called MEDLINE or .nbib."""
+
+from __future__ import annotations
+
+import re
+
+from evipath.errors import InputError
+from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+
+TAGS = Tags(
+    title="TI BTI",
+    abstract="AB OAB",
+    keywords="OT",
+    authors="FAU AU",
+    venue="JT TA",
+    year="DP",
+    volume="VI",
+    page="PG",
+    mesh="MH",
+    type="PT",
+    ids="PMC",
+)
+_LINE = re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: (.*))?")
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    raws: list[dict[str, list[str]]] = []
+    values = [""]
+    for line in filter(str.strip, file.text().split("\n")):
+        if tagged := _LINE.fullmatch(line.lstrip("\ufeff")):
+            if tagged[1] == "PMID":
+                raws.append({})
+            values = raws[-1].setdefault(tagged[1].strip().lower(), []) if raws else []
+            values.append((tagged[2] or "").strip())
+        elif line[0].isspace():
+            values[-1] += " " + line.strip()
+        elif raws:
+            raise InputError(f"{file.name}, record {len(raws)}: a line has no tag: {line[:40]!r}")
+    # PubMed ends an article with its source line, so that is how a cut shows.
+    from_pubmed = raws and any({"so", "own"} & raw.keys() for raw in raws)
+    if from_pubmed and not {"so", "bti"} & raws[-1].keys() and all("so" in r for r in raws[-2:-1]):
+        raise InputError(
+            f"{file.name}, record {len(raws)}: it has no SO line; the file is truncated"
+        )
+    records = (_record(f"{file.name}, record {n}", raw) for n, raw in enumerate(raws, 1))
+    return corpus_of(records, file.name, "MEDLINE", options, TAGS)
+
+
+def _record(origin: str, raw: dict[str, list[str]]) -> Record:
+    fields = TAGS.apply(raw)
+    fields["doi"] = [id for id in raw.get("aid", []) + raw.get("lid", []) if id.endswith("[doi]")]
+    headings = [("*" in term, term.split("/")[0].lstrip("*")) for term in fields["mesh"]]
+    fields["mesh"] = [heading for _, heading in headings]
+    fields["majormesh"] = [heading for major, heading in headings if major]
+    return Record(origin, fields)

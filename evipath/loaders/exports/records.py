@@ -1,0 +1,203 @@
+"""The one kind of record that every export gives, and how it becomes a document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from evipath.errors import InputError
+from evipath.loaders.columns import key
+from evipath.loaders.options import LoadOptions, MissingField
+from evipath.records import Citation, Corpus, Document, Work
+from evipath.works import identifiers, names
+from evipath.works.citations import citation
+
+# The fields that are evidence, with their paths. A value under "@" is kept whole.
+PATHS = {
+    "title": "title",
+    "abstract": "abstract",
+    "keywords": "keywords",
+    "indexkeywords": "index keywords",
+    "body": "body",
+    "authors": "@author",
+    "venue": "@venue",
+    "mesh": "@mesh",
+    "topics": "@topic",
+    "category": "@category",
+}
+PROSE = ("title", "abstract", "body", "venue")
+# A label from one of these fields is given away by those paths. Databases assign categories by
+# journal, copy MeSH into their index terms, and derive keywords from topics.
+RESTATING = {
+    ("mesh", "majormesh", "indexkeywords"): ("@mesh", "index keywords"),
+    ("keywords",): ("keywords", "index keywords", "@mesh"),
+    ("topic", "topics", "subfield", "field", "domain", "concepts"): ("@topic", "index keywords"),
+    ("category", "area", "venue"): ("@category", "@venue"),
+}
+_SYNONYMS = {
+    "venue": "journal|source|sourcetitle|journaltitle",
+    "mesh": "meshterms?|meshheadings?",
+    "category": "categories|subjects?|(subject|wos)categor(y|ies)",
+    "area": "areas|(research|subject)areas?",
+    "topic": "(primary|openalex)topic",
+    "keywords": "(author)?keywords?",
+    "authors": "author",
+    "concepts": "concept",
+}
+_COPYRIGHT = re.compile(r"(?:^|(?<=[.\s]))(?:(?:Crown )?Copyright\b|©|\([Cc]\) ?\d{4})")
+_MARKUP = re.compile(r"</?(?:i|b|em|su[bp]|inf|scp|(?:jats|mml):\w+)\b[^<>]{0,200}>")
+NOTICE_CHARACTERS = 400
+
+
+@dataclass
+class Record:
+    """`fields` has the names of PATHS and RESTATING, and `doi`, `pmid`, `ids`, `key`, `year`,
+    `volume`, `page`, `article` and `type`; any other is the file's own name, as `key` folds it."""
+
+    origin: str
+    fields: dict[str, list[str]]
+    cited: list[Citation] = field(default_factory=list)
+
+    def text(self, name: str) -> str:
+        return " ".join(self.fields.get(name, ()))
+
+
+class Tags:
+    """A format's own names for the fields. Of several names, the first that has a value counts."""
+
+    def __init__(self, **tags: str):
+        self._tags = {name: listed.lower().split() for name, listed in tags.items()}
+        self.fields = {tag: name for name, listed in self._tags.items() for tag in listed}
+
+    def apply(self, raw: Mapping[str, list[str]]) -> dict[str, list[str]]:
+        """`raw` has its names as `key` folds them."""
+        fields = {tag: values for tag, values in raw.items() if any(values)}
+        found = {
+            name: next((fields[tag] for tag in listed if tag in fields), [])
+            for name, listed in self._tags.items()
+        }
+        return fields | found
+
+
+def corpus_of(
+    records: Iterable[Record],
+    name: str,
+    format: str,
+    options: LoadOptions,
+    tags: Tags | None = None,
+) -> Corpus:
+    records = list(records)
+    if not records:
+        raise InputError(f"{name}: it holds no {format} record")
+    present = {field for record in records for field, values in record.fields.items() if values}
+
+    def chosen(option: str, asked: str) -> str:
+        folded = key(asked)
+        meant = [field for field, pattern in _SYNONYMS.items() if re.fullmatch(pattern, folded)]
+        for field in (*meant, tags.fields.get(folded) if tags else None, folded):
+            if field in present:
+                return field
+        listing = ", ".join(sorted(present, key=lambda field: (len(field) < 4, field))[:40])
+        raise MissingField(
+            f"{name}: no record has {asked!r} for --{option}; the fields are {listing}",
+            option,
+            asked,
+        )
+
+    label = chosen("label", options.label) if options.label else ""
+    if options.label is None:  # a column that the user added
+        label = next((field for field in ("label", "class") if field in present), "")
+    id = chosen("id", options.id) if options.id else ""
+    paths = PATHS
+    if options.text is not None:
+        paths = {(field := chosen("text", each)): PATHS.get(field, field) for each in options.text}
+    withheld = [path for fields, paths in RESTATING.items() if label in fields for path in paths]
+    corpus = Corpus(withheld=sorted({*withheld, PATHS.get(label, label)} - {""}))
+    for record in records:
+        if options.references == "":
+            record.cited = []
+        if document := _document(record, format, id, label, paths):
+            corpus.documents.append(document)
+        else:
+            corpus.skipped["records without a title, an author or an id"] += 1
+    if not any(record.cited for record in records) and options.references != "":
+        corpus.notes.append(
+            f"{name} has no references, so it gives no links; export again with the cited "
+            "references, if the database offers them"
+        )
+    if dropped := [
+        paths[field] for field in paths if paths[field] in withheld and field in present
+    ]:
+        listed = ", ".join(path.lstrip("@") for path in dropped)
+        corpus.notes.append(f"not evidence, as the labels come from {options.label}: {listed}")
+    return corpus
+
+
+def _document(
+    record: Record, format: str, id_field: str, label: str, paths: Mapping[str, str]
+) -> Document | None:
+    title = _prose(record.text("title")).removesuffix(".")
+    ids = [
+        *(
+            doi
+            for text in record.fields.get("doi", ())
+            for doi in identifiers.identifiers_in(text)[0]
+        ),
+        *map(identifiers.pmid, record.fields.get("pmid", ())),
+        *map(identifiers.identifier, record.fields.get("ids", ())),
+    ]
+    numbers = (record.text(name) for name in ("year", "volume", "page"))
+    year, volume, page = numbers
+    authors, venue = _values(record, "authors"), _prose(record.text("venue"))
+    own = citation(ids, authors, year, volume, page, title, venue, record.text("article"))
+    known_as = [record.text(id_field).strip(), *own.ids, record.text("key").strip()]
+    if not any(known_as) and (title or own.authors):
+        surname = names.letters(own.authors[0].rpartition(" ")[0]) if own.authors else ""
+        known_as = ["-".join(filter(None, [surname, str(own.year or ""), *_first_words(title)]))]
+    if not any(known_as):
+        return None
+    id, *aliases = dict.fromkeys(filter(None, known_as))
+    special = {
+        "title": title,
+        "abstract": _without_notice(_prose(record.text("abstract"))),
+        "body": "\n".join(record.fields.get("body", ())),
+        "authors": "\n".join(dict.fromkeys(filter(None, map(names.author, authors)))),
+    }
+    fields = {}
+    for name, path in sorted(paths.items(), key=lambda pair: pair[1]):
+        if text := special[name] if name in special else "\n".join(_values(record, name)):
+            fields[path] = text
+    return Document(
+        id,
+        fields,
+        tuple(_values(record, label)) if label else (),
+        title=title,
+        aliases=identifiers.preferred_first(aliases),
+        work=Work(format, own, tuple(sorted(filter(any, record.cited)))),
+        origin=record.origin,
+    )
+
+
+def _first_words(title: str) -> list[str]:
+    return [word[:20] for word in names.words_of(title)[:4]]
+
+
+def _values(record: Record, name: str) -> list[str]:
+    given = record.fields.get(name, ())
+    parts = [record.text(name)] if name in PROSE else [p for v in given for p in v.split(";")]
+    return list(dict.fromkeys(filter(None, map(_prose, parts))))
+
+
+def _prose(text: str) -> str:
+    return " ".join((_MARKUP.sub("", text) if "<" in text else text).split())
+
+
+def _without_notice(abstract: str) -> str:
+    """The publisher's notice at the end says nothing of the subject, and gives the venue away."""
+    if abstract.lower() == "[no abstract available]":
+        return ""
+    for notice in _COPYRIGHT.finditer(abstract, max(0, len(abstract) - NOTICE_CHARACTERS)):
+        if notice.start() and re.match(r".{0,25}(©|\d{4})", abstract[notice.start() :]):
+            return abstract[: notice.start()].rstrip()
+    return abstract

@@ -1,0 +1,49 @@
+"""RIS, as Scopus, EndNote, Zotero and publishers write it."""
+
+from __future__ import annotations
+
+import re
+
+from rispy.parser import RisParser
+
+from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.tagged import tagged_records
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+from evipath.works.citations import cited_in
+
+TAGS = Tags(
+    title="TI T1 CT",
+    abstract="AB N2",
+    keywords="KW",
+    authors="AU A1",
+    venue="T2 JF JO C3 BT JA J2",
+    year="PY Y1 DA",
+    volume="VL VO",
+    page="SP",
+    article="C7",
+    doi="DO DI",
+    type="M3 TY",
+    key="ID",
+)
+_TAG = r"[A-Z][A-Z0-9] {1,2}-(?= |$)"
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    text = re.sub(r"(?m)^\ufeff?([A-Z][A-Z0-9]) {1,2}-(?: |$)", r"\1  - ", file.text())
+    text = re.sub(rf"(?m)\n+(?!\n|{_TAG})(?=.)", " ", text)  # a long value goes on untagged
+    tagged = tagged_records(text, file.name, RisParser, "TY  -", "ER  -")
+    return corpus_of((_record(*each) for each in tagged), file.name, "RIS", options, TAGS)
+
+
+def _record(origin: str, raw: dict[str, list[str]]) -> Record:
+    fields = TAGS.apply(raw)
+    fields["ids"] = [*raw.get("ur", ()), *raw.get("an", ())]
+    if re.search("pubmed|medline|nlm", " ".join(raw.get("db", []) + raw.get("dp", [])).lower()):
+        fields["pmid"] = raw.get("an", [])
+    elif raw.get("db") == ["Scopus"]:
+        fields["pmid"] = raw.get("c2", [])
+    notes = [note[11:] for note in raw.get("n1", ()) if note.startswith("References:")]
+    cited = [each for text in notes + raw.get("cr", []) for each in cited_in(text)]
+    return Record(origin, fields, cited)

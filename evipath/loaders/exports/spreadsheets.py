@@ -1,0 +1,53 @@
+"""Exports that are tables: Scopus CSV, and Web of Science as a spreadsheet saves it."""
+
+from __future__ import annotations
+
+import re
+
+from evipath.loaders.cells import Table, to_text
+from evipath.loaders.columns import key
+from evipath.loaders.exports import wos
+from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+from evipath.works.citations import cited_in
+
+TAGS = Tags(
+    title="title articletitle documenttitle",
+    keywords="authorkeywords",
+    indexkeywords="indexkeywords keywordsplus",
+    venue="sourcetitle",
+    year="year publicationyear",
+    page="pagestart startpage",
+    article="artno articlenumber",
+    pmid="pubmedid",
+    ids="eid utuniquewosid link",
+    category="woscategories",
+    area="researchareas",
+    type="documenttype",
+    references="references citedreferences",
+)
+
+
+def read(table: Table, options: LoadOptions) -> Corpus:
+    names = [key(header) for header in table.headers]
+    rows = zip(*(table.values(column) for column in range(len(names))), strict=True)
+    raws = [
+        (table.origin(row), {name: [to_text(c)] for name, c in zip(names, cells, strict=True)})
+        for row, cells in enumerate(rows)
+        if any(cells)
+    ]
+    if "ti" in names:
+        return corpus_of(
+            (wos.record(*raw) for raw in raws), table.name, wos.FORMAT, options, wos.TAGS
+        )
+    format = wos.FORMAT if "utuniquewosid" in names else "Scopus"
+    return corpus_of((_record(*raw) for raw in raws), table.name, format, options, TAGS)
+
+
+def _record(origin: str, raw: dict[str, list[str]]) -> Record:
+    fields = TAGS.apply(raw)
+    authors = "".join(fields.get("authors", ()))
+    if ";" not in authors:  # until 2023: "Gong B., Wang L."
+        fields["authors"] = re.split(r"(?<=\.), ", authors)
+    return Record(origin, fields, cited_in("".join(fields["references"])))

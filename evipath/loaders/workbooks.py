@@ -1,0 +1,75 @@
+"""Excel workbooks. A sheet is read as the CSV that it would be saved as."""
+
+from __future__ import annotations
+
+import csv
+import io
+import warnings
+import zipfile
+
+from evipath.errors import InputError
+from evipath.loaders import columns, delimited, tables
+from evipath.loaders.cells import Table, to_text
+from evipath.loaders.files import InputFile
+from evipath.loaders.options import LoadOptions
+from evipath.records import Corpus
+
+MAX_UNPACKED_BYTES = 1 << 30
+MAX_CELLS = 50_000_000
+
+
+def read(file: InputFile, options: LoadOptions) -> Corpus:
+    return tables.read(parse(file), options)
+
+
+def read_links(file: InputFile) -> Corpus:
+    return tables.read_links(parse(file))
+
+
+def parse(file: InputFile) -> Table:
+    """The one sheet that has a table under usual column names, or else the only one in use."""
+    sheets = {title: rows for title, rows in _sheets(file).items() if any(map(any, rows))}
+    headed = [
+        title
+        for title, rows in sheets.items()
+        if any(columns.count_known(row) and sum(map(bool, row)) > 1 for row in rows[:50])
+    ]
+    chosen = headed or list(sheets)
+    if len(chosen) > 1:
+        raise InputError(
+            f"{file.name}: the sheets {', '.join(map(repr, chosen))} each hold a table; "
+            "save the one to read as a file of its own"
+        )
+    rows = sheets[chosen[0]] if chosen else []
+    width, text = max(map(len, rows), default=0), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerows(row + [""] * (width - len(row)) for row in rows)
+    return delimited.parse_text(text.getvalue(), file.name, ",")
+
+
+def _sheets(file: InputFile) -> dict[str, list[list[str]]]:
+    import openpyxl
+
+    data, sheets, cells = io.BytesIO(file.read()), {}, 0
+    too_large = InputError(f"{file.name}: over the limit of 1 GiB unpacked or {MAX_CELLS:,} cells")
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED_BYTES:
+            raise too_large
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs declare a wrong size
+                rows: list[list[str]] = []
+                for row in sheet.iter_rows(values_only=True):
+                    rows.append([to_text(cell) for cell in row])
+                    while rows[-1] and not rows[-1][-1]:
+                        rows[-1].pop()
+                    cells += len(row) + 1
+                    if cells > MAX_CELLS:
+                        raise too_large
+                if sheet.sheet_state == "visible":
+                    sheets[sheet.title] = rows
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        raise InputError(f"{file.name}: not an xlsx workbook, or truncated or damaged") from error
+    return sheets

@@ -1,0 +1,1 @@
+"""Tell which published work a record or a reference means."""
