@@ -167,9 +167,9 @@ class Collection:
         names = [next(stored) if isinstance(target, str) else target.id for target in targets]
         captions = None
         if titles:
-            captions = self.store.titles(ids) | {
-                each.id: caption(each) for each in targets if isinstance(each, Document)
-            }
+            given = [each for each in targets if isinstance(each, Document)]
+            stored_too = [*self.store.documents(ids).values(), *given]
+            captions = {each.id: each.title or caption(each) for each in stored_too}
         return Predictions(
             names, job.training.classes, confidences, self.outputs, threshold, top, captions
         )

@@ -19,3 +19,7 @@ class StoreError(EvipathError):
 
 class MissingStore(StoreError):
     """Nothing has been loaded there yet."""
+
+
+class EncoderError(EvipathError):
+    """The sentence encoder, or its extra, is needed and cannot be had."""

@@ -13,6 +13,7 @@ from evipath.memory import collector_paused
 from evipath.records import Corpus, Document, Links
 from evipath.text.analyser import Analyser
 from evipath.text.counting import count_terms
+from evipath.works.identifiers import preferred_first
 
 WITHHELD = "withheld"
 """The setting that lists the paths that gave labels away. A store with any export has it."""
@@ -145,10 +146,10 @@ def _plan_documents(
             title=document.title or text_from.title,
             elements=text_from.elements or None,
             references=old.references if document.references is None else (*document.references,),
-            aliases=tuple(dict.fromkeys([*old.aliases, *document.aliases])),
+            aliases=preferred_first([*old.aliases, *document.aliases]),
             work=document.work or old.work,
         )
-        if new == old:
+        if replace(new, aliases=old.aliases) == old and len(new.aliases) <= len(old.aliases):
             loaded.unchanged += 1
             continue
         change.documents.append(new)

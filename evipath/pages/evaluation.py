@@ -39,24 +39,30 @@ def page(result: Evaluation) -> str:
         classes=[training.classes[label] for label in shown],
         confusion=confusion.astype(int).tolist(),
         calibration=[
-            (confidence, accuracy, f"{accuracy:.1%} of {size:,.0f} are right")
+            (
+                confidence,
+                accuracy,
+                2 + 10 * (size / len(rows)) ** 0.5,
+                f"{accuracy:.1%} of {size:,.0f} are right",
+            )
             for size, confidence, accuracy in evaluation.calibration(held_out).tolist()
         ],
         coverage=coverage,
-        low=min(0.95, np.floor(min(precision for _, precision, _ in coverage) * 20) / 20),
+        low=min(0.95, np.floor(min(precision for _, precision, *_ in coverage) * 20) / 20),
         gains=gains,
         tested=tested,
         mistakes=candidates(store, graph, training, rows[worst], confidences[worst]),
     )
 
 
-def _coverage(confidences: np.ndarray, right: np.ndarray) -> list[tuple[float, float, str]]:
+def _coverage(confidences: np.ndarray, right: np.ndarray) -> list[tuple[float, float, float, str]]:
     thresholds, precisions, counts = selection.precision_curve(confidences, right)
     wanted = np.linspace(0, len(right), CURVE_POINTS + 1)[1:]
     return [
         (
             float(counts[at] / len(right)),
             float(precisions[at]),
+            2,
             f"{precisions[at]:.1%} right from confidence {thresholds[at]:.3f}",
         )
         for at in np.unique(counts.searchsorted(wanted))

@@ -30,9 +30,13 @@ const graph = cytoscape({
       style: { width: "data(width)", "line-color": colour, "target-arrow-color": colour, "curve-style": "bezier", opacity: 0.55 },
     },
     { selector: "edge.cites", style: { "target-arrow-shape": "triangle" } },
+    { selector: "edge.upright", style: { "curve-style": "unbundled-bezier", "control-point-distances": 30 } },
     { selector: ".faded", style: { opacity: 0.12 } },
   ],
 });
+
+// A straight edge within one column would run through the nodes between its ends.
+graph.edges().filter((edge) => edge.source().position("x") === edge.target().position("x")).addClass("upright");
 
 const rows = [...document.querySelectorAll("tr[data-item]")];
 

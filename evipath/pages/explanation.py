@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 CHARACTERS_SHOWN = 200_000
 ITEMS_SHOWN = 40
-CAPTION_CHARACTERS = 70
+CAPTION_CHARACTERS = 56
 _COLUMN, _ROW = 340, 40
 _SEPARATORS = re.compile(r"([\x00-/:-@\[-`{-\x7f\s]+)")
 
@@ -101,7 +101,7 @@ def _elements(why: Explanation, weights: list[float]) -> list[dict[str, Any]]:
                 edge(last, note(node(each.kind, each.name, each.caption, -1), item), "", item)
             for step, hop in enumerate(each.route, 1):
                 labels = evidence.details.get("labelled") if step == len(each.route) else None
-                suffix = f" ({'; '.join(labels)})" if labels else ""
+                suffix = f" ({labels[0][:24]}{', ...' * (len(labels) > 1)})" if labels else ""
                 reached = note(node("document", hop.id, hop.title, step, suffix), item)
                 ends = (reached, last) if hop.link == "cited by" else (last, reached)
                 edge(*ends, "cites" if hop.link.startswith("cite") else "", item)

@@ -44,7 +44,7 @@ def test_unreadable_sources(write, load, tmp_path):
     with pytest.raises(InputError, match="absent.csv"):
         load(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="unknown format"):
-        load(write("a.xlsx", b"PK\3\4"))
+        load(write("a.docx", b"PK\3\4"))
     with pytest.raises(InputError, match="format must be one of"):
         load(tmp_path, format="doc")
 

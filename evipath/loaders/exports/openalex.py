@@ -14,6 +14,7 @@ from evipath.loaders.options import LoadOptions
 from evipath.records import Citation, Corpus
 from evipath.works.identifiers import identifier
 
+_WORK = re.compile(r'"id"\s*:\s*"https://openalex\.org/W')
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 
 
@@ -31,9 +32,9 @@ def _records(file: InputFile) -> Iterator[Record]:
                 yield _record(f"{file.name}, record {number + 1}", work)
                 number += 1
         except json.JSONDecodeError as error:
-            whole = len(re.findall(r'"referenced_works"', text[gap.end() : error.pos]))
+            begun = len(_WORK.findall(text, gap.end(), error.pos))
             raise InputError(
-                f"{file.name}, record {number + max(whole, 1)} (line {error.lineno}): not whole "
+                f"{file.name}, record {number + max(begun, 1)} (line {error.lineno}): not whole "
                 "JSON; the file is truncated or damaged"
             ) from None
         except (AttributeError, TypeError, ValueError, RecursionError):
