@@ -74,6 +74,7 @@ def _find_header(sample: str, separators: str) -> _Header | None:
         for row in rows[bool(declared) :]:
             width = sum(1 for cell in row.cells if cell.strip())
             known = columns.count_known(row.cells) if width > 1 else 0
+            known += 2 * columns.is_export(row.cells)
             # Rows above a header are narrower than it, unless its names leave no doubt.
             if width > widest or known > 1:
                 regular = sum(len(other.cells) == len(row.cells) for other in rows)

@@ -31,6 +31,8 @@ class LabelTable:
     def __init__(self, source: Any, label: str | None):
         """`label` may name the column of classes here, or else a field of the other sources."""
         self._table = table = _table(source)
+        if not table.headers:
+            raise InputError(f"{table.name}: it is empty")
         headers = list(enumerate(table.headers))
         named = [at for at, name in headers if label and columns.key(name) == columns.key(label)]
         self.has_named_column = bool(named)

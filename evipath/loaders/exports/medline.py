@@ -29,7 +29,7 @@ _LINE = re.compile(r"([A-Z][A-Z0-9 ]{3})-(?: (.*))?")
 def read(file: InputFile, options: LoadOptions) -> Corpus:
     raws: list[dict[str, list[str]]] = []
     values = [""]
-    for line in filter(str.strip, file.text().split("\n")):
+    for line in filter(str.strip, file.text().replace("\xa0", " ").split("\n")):
         if tagged := _LINE.fullmatch(line.lstrip("\ufeff")):
             if tagged[1] == "PMID":
                 raws.append({})

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import html
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -47,6 +49,8 @@ _SYNONYMS = {
 }
 _COPYRIGHT = re.compile(r"(?:^|(?<=[.\s]))(?:(?:Crown )?Copyright\b|©|\([Cc]\) ?\d{4})")
 _MARKUP = re.compile(r"</?(?:i|b|em|su[bp]|inf|scp|(?:jats|mml):\w+)\b[^<>]{0,200}>")
+_ITEMS = re.compile(r"(?<!&amp);")
+_ENTITY = re.compile(r"&#?\w+;")
 NOTICE_CHARACTERS = 400
 
 
@@ -147,8 +151,7 @@ def _document(
         *map(identifiers.pmid, record.fields.get("pmid", ())),
         *map(identifiers.identifier, record.fields.get("ids", ())),
     ]
-    numbers = (record.text(name) for name in ("year", "volume", "page"))
-    year, volume, page = numbers
+    year, volume, page = (_number(record.text(name)) for name in ("year", "volume", "page"))
     authors, venue = _values(record, "authors"), _prose(record.text("venue"))
     own = citation(ids, authors, year, volume, page, title, venue, record.text("article"))
     known_as = [record.text(id_field).strip(), *own.ids, record.text("key").strip()]
@@ -179,18 +182,24 @@ def _document(
     )
 
 
+def _number(text: str) -> str:
+    """A spreadsheet may have saved 1948 as "1,948"."""
+    return re.sub(r"^(\d{1,3})[,. ](\d{3})$", r"\1\2", unicodedata.normalize("NFKC", text))
+
+
 def _first_words(title: str) -> list[str]:
     return [word[:20] for word in names.words_of(title)[:4]]
 
 
 def _values(record: Record, name: str) -> list[str]:
     given = record.fields.get(name, ())
-    parts = [record.text(name)] if name in PROSE else [p for v in given for p in v.split(";")]
+    parts = [record.text(name)] if name in PROSE else [p for v in given for p in _ITEMS.split(v)]
     return list(dict.fromkeys(filter(None, map(_prose, parts))))
 
 
 def _prose(text: str) -> str:
-    return " ".join((_MARKUP.sub("", text) if "<" in text else text).split())
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _MARKUP.sub("", text))
+    return " ".join(text.replace("\0", "").split())
 
 
 def _without_notice(abstract: str) -> str:

@@ -31,7 +31,8 @@ _TAG = r"[A-Z][A-Z0-9] {1,2}-(?= |$)"
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    text = re.sub(r"(?m)^\ufeff?([A-Z][A-Z0-9]) {1,2}-(?: |$)", r"\1  - ", file.text())
+    text = file.text().replace("\xa0", " ")
+    text = re.sub(r"(?m)^\ufeff?([A-Z][A-Z0-9]) {1,2}-(?: |$)", r"\1  - ", text)
     text = re.sub(rf"(?m)\n+(?!\n|{_TAG})(?=.)", " ", text)  # a long value goes on untagged
     tagged = tagged_records(text, file.name, RisParser, "TY  -", "ER  -")
     return corpus_of((_record(*each) for each in tagged), file.name, "RIS", options, TAGS)

@@ -38,8 +38,9 @@ _ONE_A_LINE = {"au", "af", "cr"}
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    text = file.text().replace("\n\ufeff", "\n")  # users join exports end to end
-    if header := re.search(r'(?mi)^"?PT"?\t', text[:10_000]):
+    # Users join exports end to end, each with its byte order mark.
+    text = file.text().replace("\n\ufeff", "\n").replace("\xa0", " ")
+    if header := re.search(r'(?m)^([" ]*\w\w[" ]*\t){8}', text[:10_000]):
         raws = _rows(text, header.start(), file.name)
     else:
         raws = tagged_records(text, file.name, WokParser, "PT ", r"ER\s*$")
@@ -54,9 +55,9 @@ def record(origin: str, raw: dict[str, list[str]]) -> Record:
 def _rows(text: str, start: int, name: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
     """Not read as CSV: its rows end in a tab that the header lacks, and it has no quoting."""
     header, *lines = text[start:].split("\n")
-    tags = [tag.strip('" ').lower() for tag in header.rstrip("\t").split("\t")]
+    tags = [tag.strip('" ').lower() for tag in header.rstrip('\t" ').split("\t")]
     for number, line in enumerate(lines, text.count("\n", 0, start) + 2):
-        cells = line.split("\t")
+        cells = [_unquoted(cell) for cell in line.split("\t")]
         if not line.strip() or line == header:
             continue
         if len(cells) < len(tags) or any(cells[len(tags) :]):
@@ -65,7 +66,7 @@ def _rows(text: str, start: int, name: str) -> Iterator[tuple[str, dict[str, lis
                 "the file is truncated or damaged"
             )
         row = zip(tags, cells, strict=False)
-        yield f"{name}, row {number}", {tag: [_unquoted(cell)] for tag, cell in row}
+        yield f"{name}, row {number}", {tag: [cell] for tag, cell in row}
 
 
 def _unquoted(cell: str) -> str:
