@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import counting, fused, gnn, neo4j, references, rules, scanb
+from benchmarks import counting, encoder, fused, gnn, neo4j, references, rules, scanb
 from benchmarks.corpora import CORPORA, folder
 from evipath import EvipathError
 from evipath.cli.options import listed
@@ -12,6 +12,7 @@ from evipath.cli.options import listed
 SUITES = {
     "fused": fused,
     "gnn": gnn,
+    "encoder": encoder,
     "rules": rules,
     "scanb": scanb,
     "counting": counting,

@@ -45,8 +45,13 @@ def folder(name: str) -> Path:
 
 
 @contextmanager
-def loaded(name: str) -> Iterator[evipath.Collection]:
+def loaded(name: str, keep: bool = False) -> Iterator[evipath.Collection]:
+    """With `keep`, the store goes in the folder that EVIPATH_STORES names, if it names one."""
     recipe = CORPORA[name]
-    with TemporaryDirectory() as scratch, evipath.open(Path(scratch, name)) as collection:
+    kept = os.environ.get("EVIPATH_STORES") if keep else None
+    with (
+        TemporaryDirectory() as scratch,
+        evipath.open(Path(kept or scratch, f"{name}.db")) as collection,
+    ):
         collection.load(folder(name), **recipe.options)
         yield collection

@@ -118,4 +118,8 @@ def _ablation(graph: Graph, training: Training, *protocols: Sequence[Split]) -> 
         return np.array([100 * _f1(method, graph, training, parts) for parts in protocols])
 
     whole = scores("")
-    return {name: "{:.2f} / {:.2f}".format(*whole - scores(name)) for name in CHANNELS}
+    return {
+        name: "{:.2f} / {:.2f}".format(*whole - scores(name))
+        for name in CHANNELS
+        if name != "encoder"
+    }

@@ -11,7 +11,7 @@ print(papers.explain("p07"))
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evipath.errors import EvipathError, InputError, StoreError
+from evipath.errors import EncoderError, EvipathError, InputError, StoreError
 
 if TYPE_CHECKING:
     from evipath.collection import Collection, open
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Collection",
     "Document",
+    "EncoderError",
     "EvipathError",
     "Fused",
     "InputError",

@@ -26,7 +26,7 @@ from evipath.progress import showing_progress
 from evipath.queries.unstored import Unstored
 from evipath.records import Document
 from evipath.results.evaluation import Evaluation, Trial
-from evipath.results.explanation import Explanation, Subject
+from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
 from evipath.results.reviews import Review
 from evipath.results.summaries import Info, LoadReport
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     import neo4j
     import networkx as nx
 
+    from evipath.encoder.vectors import Embedded
     from evipath.loaders import LinkSource
 
 Target = str | Document
@@ -106,6 +107,23 @@ class Collection:
             self.store, given, links, selection, language, overwrite_labels, options
         )
         return LoadReport(**vars(loaded), info=self.info())
+
+    @showing_progress()
+    def embed(self, model: str | os.PathLike[str] | None = None) -> Embedded:
+        """Give each document a vector, which `fused` uses from then on. It needs evipath[encoder].
+
+        `model` is a name on the Hugging Face hub, or a folder. The default is the store's model,
+        or else all-MiniLM-L6-v2.
+        """
+        from evipath.encoder.vectors import embed
+
+        return embed(self.store, model)
+
+    def remove_vectors(self) -> None:
+        """Undo `embed`."""
+        from evipath.encoder.vectors import remove
+
+        remove(self.store)
 
     def info(self) -> Info:
         with self.store.reading():
@@ -208,8 +226,7 @@ class Collection:
         analysed = self._analysed(target)
         job = self.workspace.job(request, [], [analysed])
         assert job.unstored is not None
-        subject = Subject(target, self.workspace.analyser(), self.store)
-        return explained(job, job.unstored, subject, analysed.words)
+        return explained(self.workspace, job, job.unstored, analysed)
 
     @showing_progress()
     def evaluate(
@@ -222,7 +239,7 @@ class Collection:
     ) -> Evaluation:
         """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
         chosen = methods.resolve(method)
-        graph, training = self.workspace.snapshot(subset_of(classes))
+        graph, training = self.workspace.snapshot(subset_of(classes), chosen)
         parts = evaluation.splits(graph, training, folds, few_labels)
         held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
         micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)

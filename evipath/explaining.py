@@ -14,7 +14,7 @@ from evipath.graph.store import Store
 from evipath.progress import advance
 from evipath.queries.unstored import Unstored
 from evipath.records import Document
-from evipath.results.explanation import Explanation, Subject
+from evipath.results.explanation import Evidence, Explanation, Subject
 from evipath.results.wording import worded
 from evipath.workspace import Job, Workspace
 
@@ -22,10 +22,9 @@ BATCH = 2_000
 EVIDENCE_SAVED = 10
 
 
-def explained(job: Job, query: Queries, subject: Subject, words: Mapping[str, str]) -> Explanation:
+def explained(workspace: Workspace, job: Job, query: Queries, unstored: Unstored) -> Explanation:
     reasoning = job.model.reason(query)
-    titles = _titles([reasoning], subject.store)
-    return worded(reasoning, job.method.name, job.training.classes, subject, words, titles)
+    return _worded(workspace, job, reasoning, unstored, _titles([reasoning], workspace.store))
 
 
 def stored_explanations(
@@ -39,21 +38,41 @@ def stored_explanations(
         reasonings = [job.model.reason(job.stored.take(place)) for place in places]
         documents, titles = workspace.store.documents(batch), _titles(reasonings, workspace.store)
         for id, reasoning in zip(batch, reasonings, strict=True):
-            document = documents.get(id) or Document(id)
-            words = Unstored.of(document, workspace.analyser()).words
-            subject = Subject(document, workspace.analyser(), workspace.store)
-            yield worded(reasoning, job.method.name, job.training.classes, subject, words, titles)
+            analysed = Unstored.of(documents.get(id) or Document(id), workspace.analyser())
+            yield _worded(workspace, job, reasoning, analysed, titles)
         advance("Explaining", start + len(batch), len(ids))
 
 
 def save_explanations(store: Store, explanations: Iterable[Explanation], replace_all: bool) -> None:
     saved = {
-        each.id: to_json(
-            replace(each, evidence=each.evidence[:EVIDENCE_SAVED], summary={}).to_dict()
-        )
+        each.id: to_json(replace(each, evidence=_worth_saving(each.evidence), summary={}).to_dict())
         for each in explanations
     }
     store.save_predictions(saved, replace_all)
+
+
+def _worth_saving(evidence: list[Evidence]) -> list[Evidence]:
+    """The strongest; the best of what the encoder adds take the last places."""
+    wanted = [
+        at
+        for kind in ("meaning", "similar")
+        for at in [at for at, each in enumerate(evidence) if each.kind == kind][:2]
+    ]
+    places = list(dict.fromkeys([*wanted, *range(len(evidence))]))[:EVIDENCE_SAVED]
+    return [evidence[at] for at in sorted(places)]
+
+
+def _worded(
+    workspace: Workspace, job: Job, reasoning: Reasoning, of: Unstored, titles: Mapping[str, str]
+) -> Explanation:
+    if reasoning.pull:
+        from evipath.encoder.model import text_of
+        from evipath.encoder.wording import add_words
+
+        shares = workspace.encoder().shares(text_of(of.document))
+        add_words(reasoning, shares, workspace.analyser())
+    subject = Subject(of.document, workspace.analyser(), workspace.store)
+    return worded(reasoning, job.method.name, job.training.classes, subject, of.words, titles)
 
 
 def _titles(reasonings: Sequence[Reasoning], store: Store) -> dict[str, str]:

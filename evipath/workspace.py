@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from evipath import methods
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Fitted, Method, Model, Reach, check_choices
-from evipath.errors import InputError
+from evipath.errors import InputError, StoreError
 from evipath.fitting import Fits, digests
 from evipath.graph import editing
-from evipath.graph.store import Store, Version
+from evipath.graph.store import ENCODER, Store, Version
 from evipath.graph.validation import class_spellings
 from evipath.queries import feeds
 from evipath.queries.unstored import Unstored, unstored_queries
 from evipath.text.analyser import Analyser
+
+if TYPE_CHECKING:
+    from evipath.encoder.model import Encoder
 
 Feed = Literal["auto", "live", "snapshot"]
 Subset = tuple[str, ...] | None
@@ -86,14 +89,36 @@ class Workspace:
             self._analyser = Analyser(**self.store.settings()["analyser"])
         return self._analyser
 
-    def snapshot(self, classes: Subset = None) -> tuple[Graph, Training]:
-        with self._lock, self.store.reading():
-            self._refresh()
-            if self._graph is None:
-                self._graph = feeds.snapshot(self.store)
-            if classes not in self._trainings:
-                self._trainings[classes] = feeds.training_for(self._graph, self._labels(classes))
+    def encoder(self) -> Encoder:
+        from evipath.encoder.model import encoder_of
+        from evipath.encoder.vectors import model_of
+
+        if not (identity := model_of(self.store)):
+            raise StoreError(f"the vectors of {self.store.name} were removed meanwhile; try again")
+        return encoder_of(identity)
+
+    def snapshot(
+        self, classes: Subset = None, method: Method | None = None
+    ) -> tuple[Graph, Training]:
+        """With the documents' vectors, if the store has them and the method uses them."""
+        with self._lock:
+            with self.store.reading():
+                self._refresh()
+                if self._graph is None:
+                    self._graph = feeds.snapshot(self.store)
+                    self._lacks_vectors = bool(self.store.settings().get(ENCODER))
+                if classes not in self._trainings:
+                    labels = self._labels(classes)
+                    self._trainings[classes] = feeds.training_for(self._graph, labels)
+            self._add_vectors(self._graph, method)
             return self._graph, self._trainings[classes]
+
+    def _add_vectors(self, graph: Graph, method: Method | None) -> None:
+        if method and method.uses_vectors and graph is self._graph and self._lacks_vectors:
+            from evipath.encoder.vectors import vectors_of
+
+            graph.vectors = vectors_of(self.store, graph.ids + [""] * (graph.size - len(graph.ids)))
+            self._lacks_vectors = False
 
     def relabel(self, id: str, classes: Sequence[str]) -> tuple[str, ...]:
         """Write a correction, and make it in the labels held here rather than read them again."""
@@ -132,6 +157,7 @@ class Workspace:
             rows = np.array([graph.row(id) for id in ids], np.int32)
             if len(rows) and (rows.min() < 0 or not graph.is_document[rows].all()):
                 editing.require_documents(self.store, ids)
+            self._add_vectors(graph, method)
             key = method, classes
             model = None if reach or request.refit else self._models.get(key)
             if model is None:
@@ -139,7 +165,12 @@ class Workspace:
                 if graph is self._graph:
                     self._models = dict([*self._models.items(), (key, model)][-MODELS_KEPT:])
         stored = graph.queries(rows) if ids else None
-        new = unstored_queries(graph, unstored) if unstored else None
+        vectors = None
+        if unstored and graph.vectors and method.uses_vectors:
+            from evipath.encoder.model import text_of
+
+            vectors = self.encoder().encode([text_of(each.document) for each in unstored])
+        new = unstored_queries(graph, unstored, vectors) if unstored else None
         return Job(method, graph, training, model, stored, new)
 
     def _held_snapshot(self, classes: Subset) -> tuple[Graph, Training]:
@@ -211,6 +242,7 @@ class Workspace:
     def _forget_graph(self) -> None:
         self._analyser = None
         self._graph = None
+        self._lacks_vectors = False
         self._live = feeds.LiveFeed(self.store)
         self._digests = np.empty(0, np.int64)  # of each node's id, by its number; -1 if unknown
         self._forget_labels()

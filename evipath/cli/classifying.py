@@ -135,6 +135,8 @@ def evaluate(
     name: CollectionName = None,
 ) -> None:
     """Cross-validate a method on the labelled documents."""
+    from evipath.encoder.advice import mention_once
+
     with opened(store, name) as collection:
         chosen = method_of(method, settings)
         if html:
@@ -144,6 +146,8 @@ def evaluate(
         )
         show(result, as_json)
         _write_page(result, html)
+        learnt_from = len(result.trial.parts[0].train)
+        mention_once(collection.store, "evaluate", learnt_from / len(result.per_class))
 
 
 def _write_page(result: Any, path: str | None) -> None:

@@ -51,6 +51,8 @@ def load(
 
     A SOURCE that is itself a store is copied whole.
     """
+    from evipath.encoder.advice import mention_once
+
     with opened(store, name, *sources or ()) as collection:
         report = collection.load(
             *sources or (),
@@ -68,7 +70,26 @@ def load(
             link_type=link_type,
             source_collection=from_collection or name,
         )
-    show(report, as_json)
+        show(report, as_json)
+        mention_once(collection.store, "load", report.info.labelled / (report.info.classes or 1))
+
+
+def embed(
+    store: Store,
+    model: Annotated[
+        str | None, _field("On the Hugging Face hub, or a folder.", "NAME_OR_FOLDER")
+    ] = None,
+    remove: Annotated[bool, Option("--remove", help="Delete the vectors instead.")] = False,
+    as_json: AsJson = False,
+    name: CollectionName = None,
+) -> None:
+    """Give each document a vector from a sentence encoder, for `fused` to use."""
+    with opened(store, name) as collection:
+        if remove:
+            collection.remove_vectors()
+            print("Deleted the vectors.")
+        else:
+            show(collection.embed(model), as_json)
 
 
 def info(
@@ -127,4 +148,4 @@ def drop(
         print(f"Deleted {collection.store.name}.")
 
 
-COMMANDS = (load, info, label, delete, drop)
+COMMANDS = (load, embed, info, label, delete, drop)

@@ -1,10 +1,15 @@
-"""Run a model on ONNX Runtime: texts in, mean-pooled vectors of length one out."""
+"""Run a model on ONNX Runtime: texts in, mean-pooled vectors out.
+
+A text's vector has two halves of length one: the mean over all its tokens, and over its title's.
+"""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,12 +24,27 @@ MOST_CHARACTERS = 8 * MOST_TOKENS
 TEXTS_A_JOB = 16
 
 
+class Shares(NamedTuple):
+    """A row for each distinct word that the model read. The rows lack only the model's marks for
+    the start and the end of a text."""
+
+    words: list[str]
+    parts: np.ndarray
+    """Of the text's vector."""
+    fractions: np.ndarray
+    """Of the tokens that each number of that vector is a mean of."""
+
+
 def text_of(document: Document) -> str:
-    """The running text, shortest field first, so that a long body does not crowd out the title."""
+    """The title on a line of its own, and then the running text.
+
+    The shortest field comes first, so that a long body does not crowd out the rest.
+    """
     fields = [text for path, text in (document.fields or {}).items() if not is_verbatim(path)]
-    ordered = sorted(fields, key=lambda text: (text.strip() != document.title, len(text), text))
-    text = " ".join(field[: 2 * MOST_CHARACTERS] for field in ordered[:200])
-    return " ".join(text.split())[:MOST_CHARACTERS]
+    titles = [text for text in fields if text.strip() == document.title][:1]
+    rest = sorted((text for text in fields if text not in titles), key=lambda t: (len(t), t))
+    parts = (" ".join(text[: 2 * MOST_CHARACTERS] for text in of[:200]) for of in (titles, rest))
+    return "\n".join(" ".join(part.split()) for part in parts)[:MOST_CHARACTERS].strip()
 
 
 class Encoder:
@@ -39,20 +59,26 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         try:
-            tokenizer = tokenizers.Tokenizer.from_file(str(files.tokenizer))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
-            self._tokenizer = tokenizer.compile()
+            described = json.loads(files.tokenizer.read_bytes())
+            tokenizer: Any = tokenizers.Tokenizer.from_str(
+                json.dumps(described | {"padding": None, "truncation": None})
+            )
+            # Version 1 adds this step, and transformers still holds its users below that version.
+            self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
             self._session = onnxruntime.InferenceSession(
                 files.network, options, providers=["CPUExecutionProvider"]
             )
             self._inputs = [each.name for each in self._session.get_inputs()]
             self._output = [self._session.get_outputs()[0].name]
-            _, self.width = self._tokens("a " * MOST_TOKENS).shape
+            self._opening = self._tokenizer.encode("a").ids.index(self._bare("a")[0])
+            self._closing = len(self._tokenizer.encode("a").ids) - self._opening - 1
+            _, half = self._tokens("a " * MOST_TOKENS).shape
         except Exception as error:  # neither library has one base for its errors
             raise EncoderError(
                 f"{self.identity.name} is not a sentence encoder that gives a vector for each of "
                 f"{MOST_TOKENS} tokens: {str(error).splitlines()[0]}"
             ) from error
+        self.width: int = 2 * half
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """In half precision, as a store keeps them. An empty text gives zeros."""
@@ -61,41 +87,54 @@ class Encoder:
         def run(start: int) -> None:
             for at in range(start, min(start + TEXTS_A_JOB, len(texts))):
                 if texts[at]:
-                    total = self._tokens(texts[at]).sum(axis=0)
-                    vectors[at] = total / np.linalg.norm(total)
+                    tokens = self._tokens(texts[at])
+                    totals = self._masks(texts[at], len(tokens)) @ tokens.astype(float)
+                    vectors[at] = (totals / _lengths(totals)).ravel()
 
         list(map_threads(run, range(0, len(texts), TEXTS_A_JOB)))
         return vectors
 
-    def shares(self, text: str) -> tuple[list[str], np.ndarray]:
-        """The distinct words that the model read, and each one's part of the text's vector.
-
-        The parts lack only the model's marks for the start and the end of a text.
-        """
-        if not text:
-            return [], np.zeros((0, self.width))
+    def shares(self, text: str) -> Shares:
         tokens = self._tokens(text).astype(float)
-        tokens /= np.linalg.norm(tokens.sum(axis=0))
-        bare = self._tokenizer.encode("a", add_special_tokens=False).ids[0]
-        marked = self._tokenizer.encode("a").ids
-        at, end = marked.index(bare), len(tokens) - (len(marked) - 1 - marked.index(bare))
-        parts: dict[str, np.ndarray] = {}
+        masks = self._masks(text, len(tokens))
+        places: dict[str, list[int]] = {}
+        at, end = self._opening, len(tokens) - self._closing
         for place, chunk in enumerate(text.split()):
-            count = len(
-                self._tokenizer.encode(" " * bool(place) + chunk, add_special_tokens=False).ids
-            )
+            count = len(self._bare(" " * bool(place) + chunk))
             if at < end and count:
                 word = re.sub(r"^\W+|\W+$", "", chunk).lower() or chunk
-                parts[word] = parts.get(word, 0) + tokens[at : min(at + count, end)].sum(axis=0)
+                places.setdefault(word, []).extend(range(at, min(at + count, end)))
             at += count
-        return list(parts), np.array(list(parts.values())).reshape(-1, self.width)
+        weights = masks / _lengths(masks @ tokens)
+        means = masks / np.maximum(masks.sum(axis=1, keepdims=True), 1)
+        parts = [weights[:, of] @ tokens[of] for of in places.values()]
+        fractions = [means[:, of].sum(axis=1).repeat(self.width // 2) for of in places.values()]
+        return Shares(
+            list(places), *(np.reshape(of, (-1, self.width)) for of in (parts, fractions))
+        )
+
+    def _masks(self, text: str, tokens: int) -> np.ndarray:
+        """Which tokens each half is the mean of. A title that is the whole text counts once."""
+        masks = np.array([[1.0], [0.0]]).repeat(tokens, axis=1)
+        title, more, _ = text.partition("\n")
+        masks[1, self._opening :][: len(self._bare(title)) if more else 0] = 1
+        return masks
+
+    def _bare(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _tokens(self, text: str) -> np.ndarray:
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        whole = list(self._tokenizer.encode(text).ids)
+        del whole[MOST_TOKENS - self._closing : len(whole) - self._closing]
+        ids = np.array([whole], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         feed = {name: given.get(name, np.zeros_like(ids)) for name in self._inputs}
         tokens: np.ndarray = self._session.run(self._output, feed)[0][0]
         return tokens
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
 
 
 @lru_cache(2)

@@ -21,7 +21,7 @@ def gains(
 ) -> tuple[dict[str, float], int]:
     """The micro-F1 that is lost without each kind, and how many predictions that rests on."""
     tested = np.cumsum([len(split.test) for split in parts])
-    parts = parts[: np.searchsorted(tested, ENOUGH_TESTED) + 1]
+    parts = parts[: int(np.searchsorted(tested, ENOUGH_TESTED)) + 1]
 
     def score(method: Method, graph: Graph) -> float:
         return f1_scores(cross_validate(method, graph, training, parts), training.classes)[0]
@@ -51,5 +51,6 @@ def _without_paths(graph: Graph, paths: np.ndarray) -> Graph:
         features=graph.features.where(kept[graph.feature_paths][graph.features.items]),
         elements=graph.elements.where(kept[graph.elements.items]),
         lengths=graph.lengths.where(kept[graph.lengths.items]),
+        vectors=graph.vectors if kept.any() else None,
         _derived={},
     )

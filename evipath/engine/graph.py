@@ -21,6 +21,13 @@ from evipath.lists import Lists, pair_keys, run_starts
 Derived = TypeVar("Derived")
 
 
+class Vectors(NamedTuple):
+    """From a sentence encoder. A row has two halves: for the whole text, and for its title."""
+
+    model: str
+    rows: np.ndarray
+
+
 @dataclass(eq=False)
 class Graph:
     """A whole collection (a snapshot), or what the live feed fetched for some documents.
@@ -49,6 +56,7 @@ class Graph:
     term_numbers: np.ndarray
     path_numbers: np.ndarray
     """The store's numbers, which name the same things in every graph of one version."""
+    vectors: Vectors | None = None
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     _deriving: threading.RLock = field(default_factory=threading.RLock, repr=False)
 
@@ -106,7 +114,8 @@ class Graph:
     def everything(self) -> Queries:
         """Every row, without a copy."""
         lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
-        return Queries(np.arange(self.size, dtype=np.int32), *lists)
+        rows = np.arange(self.size, dtype=np.int32)
+        return Queries(rows, *lists, np.empty((self.size, 0), np.float32))
 
     def row(self, id: str) -> int:
         """The row of an id, or -1."""
@@ -134,9 +143,13 @@ class Queries(NamedTuple):
     lengths: Lists
     cites: Lists
     cited_by: Lists
+    vectors: np.ndarray
+    """Without columns, but for unstored documents where the graph has vectors."""
 
     def take(self, positions: np.ndarray) -> Queries:
-        return Queries(self.rows[positions], *(each.take(positions) for each in self[1:]))
+        features, elements, lengths, cites, cited_by = (of.take(positions) for of in self[1:-1])
+        rows, vectors = self.rows[positions], self.vectors[positions]
+        return Queries(rows, features, elements, lengths, cites, cited_by, vectors)
 
 
 class Identity:

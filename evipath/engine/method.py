@@ -26,7 +26,7 @@ Fitted = dict[str, np.ndarray]
 class Step(NamedTuple):
     """One link on the way from the classified document."""
 
-    link: Literal["cites", "cited by"]
+    link: Literal["cites", "cited by", "resembles"]
     id: str
 
 
@@ -36,7 +36,7 @@ class Item(NamedTuple):
     kind: Literal["term", "path", "document"]
     name: str
     path: str = ""
-    role: Literal["", "cites", "cited by", "near", "neighbour"] = ""
+    role: Literal["", "cites", "cited by", "near", "neighbour", "resembles"] = ""
     """For a document: what the classified one shares with others, such as citing it."""
     route: tuple[Step, ...] = ()
 
@@ -45,12 +45,21 @@ class Item(NamedTuple):
 class Clue:
     """One weighted piece of evidence for a class."""
 
-    kind: Literal["rule", "term", "path", "document", "links"]
+    kind: Literal["rule", "term", "path", "document", "links", "similar", "meaning"]
     items: list[Item]
     """Where there are none, `details` has a "text"."""
     label: int
     contribution: float
     details: dict[str, Any] = field(default_factory=dict)
+
+
+class Pull(NamedTuple):
+    """A document's own vector adds (vector - centre) @ direction to its margin."""
+
+    direction: np.ndarray
+    centre: np.ndarray
+    label: int
+    rival: int
 
 
 @dataclass
@@ -60,6 +69,7 @@ class Reasoning:
     confidences: np.ndarray
     clues: list[Clue]
     summary: dict[str, Any] = field(default_factory=dict)
+    pull: Pull | None = None
 
 
 class Reach(NamedTuple):
@@ -95,6 +105,10 @@ class Method(ABC):
     @property
     def learns(self) -> bool:
         """Whether a part is fitted, and so is kept from one classification to the next."""
+        return False
+
+    @property
+    def uses_vectors(self) -> bool:
         return False
 
     def learn(self, graph: Graph, training: Training) -> Fitted:

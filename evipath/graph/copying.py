@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from evipath.errors import StoreError
 from evipath.graph import browsing, editing
-from evipath.graph.store import Change, Store
+from evipath.graph.store import ENCODER, Change, Store
 from evipath.records import Corpus
 
 USER_NODES = "user_nodes"
@@ -33,6 +33,8 @@ def copy(
         _correct(target, corrections, overwrite_labels)
         for name, group in arrays.items():
             target.write_arrays(name, group)
+        if settings.get(ENCODER) and not target.settings().get(ENCODER):
+            target.write(Change(settings={ENCODER: settings[ENCODER]}))
         if predictions:
             target.save_predictions(predictions)
         remember_user_nodes(target, settings.get(USER_NODES, {}), marks)

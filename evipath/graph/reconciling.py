@@ -57,7 +57,8 @@ def _with_works(
     plain = [document for document in corpus.documents if not document.work]
     everything = [*(stored[id] for id in sorted(stored)), *records]
     taken, skipped = set(stored), corpus.skipped.copy()
-    papers, given, absorbed = {}, [], {}
+    papers, given = {}, []
+    absorbed: dict[str, str] = {}
     for places in same_papers(everything, len(stored)):
         group = [everything[place] for place in places]
         old = [each.id for each, place in zip(group, places, strict=True) if place < len(stored)]

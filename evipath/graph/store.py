@@ -24,6 +24,8 @@ Kind = Literal["node", "term", "path"]
 Direction = Literal["out", "in"]
 
 MOST_PATHS = 20_000
+ENCODER = "encoder"
+"""The setting that names the model behind the vectors. A change of it changes the graph."""
 
 
 class Relation(Enum):

@@ -47,7 +47,10 @@ _OPENALEX = (
     rb'|.*?"(?:abstract_inverted_index|authorships)"\s*:'
     rb'|.*?"referenced_works"[\s:\[]*"https)'
 )
-_WEB_OF_SCIENCE = rb'\s*(FN [^\r\n]*\s+VR |PT [A-Z]\s+[A-Z]{2} )|([^\r\n]*+[\r\n]++){0,3}?(?=[^\n]*\b[Tt][Ii]\b)([" ]*\w\w[" ]*\t){8}'
+_WEB_OF_SCIENCE = (
+    rb"\s*(FN [^\r\n]*\s+VR |PT [A-Z]\s+[A-Z]{2} )"
+    rb'|([^\r\n]*+[\r\n]++){0,3}?(?=[^\n]*\b[Tt][Ii]\b)([" ]*\w\w[" ]*\t){8}'
+)
 
 _BIBTEX = rb"((%[^\r\n]*+|Scopus|EXPORT DATE[^\r\n]*+)?\s++)*+@[A-Za-z]+\s*\{"
 

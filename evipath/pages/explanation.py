@@ -111,6 +111,6 @@ def _elements(why: Explanation, weights: list[float]) -> list[dict[str, Any]]:
             x = column * _COLUMN + max(column - 1, 0) * _COLUMN // 3
             member["position"] = {"x": x, "y": (place - (len(members) - 1) / 2) * _ROW}
     heaviest = max((abs(each["data"]["weight"]) for each in edges.values()), default=0) or 1
-    for each in edges.values():
-        each["data"]["width"] = 1 + 5 * abs(each["data"]["weight"]) / heaviest
+    for line in edges.values():
+        line["data"]["width"] = 1 + 5 * abs(line["data"]["weight"]) / heaviest
     return [*nodes.values(), *edges.values()]

@@ -19,7 +19,7 @@ from evipath.works.identifiers import identifier
 class Unstored(NamedTuple):
     """A document cut into terms as its store would do it."""
 
-    id: str
+    document: Document
     counts: Counter[tuple[str, str]]
     """By (path, term)."""
     elements: dict[str, int]
@@ -27,6 +27,10 @@ class Unstored(NamedTuple):
     references: tuple[str, ...]
     words: dict[str, str]
     """How the document spells each term."""
+
+    @property
+    def id(self) -> str:
+        return self.document.id
 
     @classmethod
     def of(cls, document: Document, analyser: Analyser) -> Unstored:
@@ -39,10 +43,12 @@ class Unstored(NamedTuple):
             lengths[path] = len(pairs)
             words.update(reversed(pairs))
         references = tuple(id for id in document.references or () if id != document.id)
-        return cls(document.id, counts, elements_of(document), lengths, references, words)
+        return cls(document, counts, elements_of(document), lengths, references, words)
 
 
-def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
+def unstored_queries(
+    graph: Graph, documents: Sequence[Unstored], vectors: np.ndarray | None = None
+) -> Queries:
     """Terms and references that the graph does not have are no evidence, and are left out.
 
     A document whose id the graph knows takes that node's links, and is kept from its label.
@@ -64,7 +70,9 @@ def unstored_queries(graph: Graph, documents: Sequence[Unstored]) -> Queries:
         cites.append(dict.fromkeys(cited + (graph.cites.row(own).tolist() if own >= 0 else []), 1))
         cited_by.append(dict.fromkeys(graph.cited_by.row(own).tolist() if own >= 0 else [], 1))
     parts: list[Sequence[dict[int, int]]] = [features, elements, lengths, cites, cited_by]
-    return Queries(np.array(rows, np.int32), *map(Lists.from_dicts, parts))
+    lists = list(map(Lists.from_dicts, parts))
+    vectors = np.empty((len(rows), 0)) if vectors is None else vectors
+    return Queries._make([np.array(rows, np.int32), *lists, vectors.astype(np.float32)])
 
 
 def _cited_row(graph: Graph, id: str) -> int:

@@ -10,6 +10,7 @@ from evipath.engine.fused import linear
 from evipath.lists import Lists
 
 ROWS, COLUMNS = 60, 25
+NONE_DENSE = np.empty((ROWS, 0), np.float32)
 
 
 def problem(seed):
@@ -22,7 +23,7 @@ def problem(seed):
 def descended(rng, rows, targets, passes):
     order = np.array([rng.permutation(ROWS) for _ in range(passes)], np.int32)
     weights = np.zeros((COLUMNS, targets.shape[1]), np.float32)
-    linear.descend(rows, targets, order, weights)
+    linear.descend(rows, NONE_DENSE, targets, order, weights)
     return order, weights
 
 
@@ -68,19 +69,21 @@ def test_packed_scores_match_dense_ones(classes):
     rounded = np.rint(weights / linear.UNIT).clip(-32767, 32767) * linear.UNIT * kept
     columns = rng.permutation(COLUMNS).astype(np.int32)
     columns[np.isin(columns, [3, 20])] = -1
-    machines = linear._packed(weights)
+    machines = linear.Machines(*linear._packed(weights), None)
     assert len(machines.weights) == kept.sum()
     expected = (dense * (columns >= 0)) @ rounded[columns]
-    assert_allclose(machines.scores(rows, columns, classes).reshape(ROWS, -1), expected, atol=1e-4)
+    assert_allclose(machines.scores(rows, NONE_DENSE, columns, classes).reshape(ROWS, -1), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("classes", [1, 3, 19])
-def test_each_lane_is_its_class_without_its_fold(classes):
-    rng, dense, rows = problem(classes)
+@pytest.mark.parametrize("sparse", [COLUMNS, 15])
+def test_each_lane_is_its_class_without_its_fold(classes, sparse):
+    rng, dense, _ = problem(classes)
     truth = rng.integers(classes, size=ROWS)[:, None] == np.arange(classes)
     folds = rng.integers(linear.FOLDS, size=ROWS)
-    machines = linear.train(rows, COLUMNS, truth, folds)
-    scores = machines.scores(rows, np.arange(COLUMNS, dtype=np.int32), classes)
+    rows, last = Lists.of(csr_array(dense[:, :sparse])), dense[:, sparse:].astype(np.float32)
+    machines = linear.train(rows, last, sparse, truth, folds)
+    scores = machines.scores(rows, last, np.arange(sparse, dtype=np.int32), classes)
     shuffler = np.random.RandomState(0)
     order = np.array([shuffler.permutation(ROWS) for _ in range(linear.PASSES)])
     dropped_at_most = dense.sum(axis=1) * linear.SMALLEST * linear.UNIT

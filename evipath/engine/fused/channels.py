@@ -9,6 +9,7 @@ import numpy as np
 
 from evipath.engine.fused import linear, walks
 from evipath.engine.fused.design import design_of
+from evipath.engine.fused.meanings import Examples, Likeness, Space, dense_rows, space_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.hashing import places_of
@@ -19,10 +20,11 @@ from evipath.engine.scanb.factors import Factors, Words, sums_beside
 from evipath.lists import Lists, is_among
 from evipath.parallel import map_threads
 
-LINEAR, SCANB, RULES, FIRST_WALK = range(4)
-LIKELY = FIRST_WALK + walks.KINDS
+WIDTH = walks.KINDS + 4
+# Counted from the end, since SIMILAR comes before them only where there are vectors.
+SIMILAR, LINEAR, SCANB, RULES, FIRST_WALK = 0, *range(-WIDTH, 4 - WIDTH)
+LIKELY = -1
 """How far a linear score is above FLOOR. Few classes are, so mixing it is cheap."""
-WIDTH = LIKELY + 1
 FLOOR = -0.9
 SMOOTHING = 0.1
 SCANB_SCALE = 0.3
@@ -36,6 +38,8 @@ class Workings(NamedTuple):
     evidence: np.ndarray
     views: np.ndarray
     rows: Lists
+    dense: np.ndarray
+    likeness: Likeness | None
     words: Entries | None
     votes: walks.Votes | None
 
@@ -48,6 +52,7 @@ class _Held(NamedTuple):
     views: np.ndarray
     beliefs: walks.Beliefs
     believed: np.ndarray
+    space: Space | None
 
 
 class Channels:
@@ -56,8 +61,10 @@ class Channels:
         self.graph = graph
         self.training = training
         self.design = design_of(graph)
-        self.machines = linear.Machines(fitted["starts"], fitted["lanes"], fitted["weights"])
+        self.machines = linear.Machines._make(fitted[part] for part in linear.Machines._fields)
         self._held = self._hold(fitted)
+        self.space = self._held.space
+        self.examples = Examples(self.space, training) if self.space else None
         self.walking = len(graph.cites.items) and {"links", "neighbours"} & set(self.used)
         if self.walking and "neighbours" in self.used:
             self._believe()
@@ -73,11 +80,15 @@ class Channels:
 
     def work(self, queries: Queries, rule_votes: np.ndarray | None = None) -> Workings:
         classes, used = len(self.training.classes), self.used
-        evidence = np.zeros((len(queries.rows), WIDTH, classes))
+        evidence = np.zeros((len(queries.rows), WIDTH + bool(self.space), classes))
         views, rows = self._held.views[queries.rows], self.design.rows(queries)
-        words = votes = None
+        dense = dense_rows(self.space, queries)
+        words = votes = likeness = None
+        if self.examples:
+            likeness = self.examples.likeness(queries)
+            evidence[:, SIMILAR] = likeness.evidence
         if "linear" in used:
-            evidence[:, LINEAR] = scores = linear.seen_from(views, self.by_fold(rows))
+            evidence[:, LINEAR] = scores = linear.seen_from(views, self.by_fold(rows, dense))
             evidence[:, LIKELY] = np.maximum(scores - FLOOR, 0)
         if "scanb" in used:
             words = self._word_entries(queries)
@@ -96,10 +107,10 @@ class Channels:
                     votes.sums[:, skipped] = votes.mass[:, skipped] = 0
             gain, drag = votes.evidence(self.training)
             evidence[:, FIRST_WALK:LIKELY] = gain - drag[..., None]
-        return Workings(evidence, views, rows, words, votes)
+        return Workings(evidence, views, rows, dense, likeness, words, votes)
 
-    def by_fold(self, rows: Lists) -> np.ndarray:
-        return self.machines.scores(rows, self._held.columns, len(self.training.classes))
+    def by_fold(self, rows: Lists, dense: np.ndarray) -> np.ndarray:
+        return self.machines.scores(rows, dense, self._held.columns, len(self.training.classes))
 
     def likelihoods(self, words: Entries) -> np.ndarray:
         flat: Multinomial = self.factors.flat
@@ -125,6 +136,7 @@ class Channels:
                 np.append(views, linear.MEAN).astype(np.int32),  # the last stands for row -1
                 walks.Beliefs.empty(graph.size, len(self.training.classes)),
                 ~graph.is_document | (graph.cites.sizes() + graph.cited_by.sizes() == 0),
+                space_of(graph, fitted),
             )
         return held
 
@@ -136,7 +148,10 @@ class Channels:
 
         def note(start: int) -> None:
             rows = wanted[start : start + size]
-            scores = self.by_fold(self.design.rows(self.graph.everything, rows))
+            queries = self.graph.everything
+            scores = self.by_fold(
+                self.design.rows(queries, rows), dense_rows(self.space, queries, rows)
+            )
             held.beliefs.note(rows, scores, training.several)
             held.believed[rows] = True
 

@@ -15,15 +15,18 @@ from evipath.engine.fused.channels import (
     LINEAR,
     RULES,
     SCANB,
+    SIMILAR,
     Channels,
     Workings,
 )
+from evipath.engine.fused.meanings import Likeness
 from evipath.engine.graph import Queries
 from evipath.engine.method import Clue, Item, Reasoning, Step
 from evipath.engine.summing import Contrast
 from evipath.lists import Lists
 
-Link = Literal["cites", "cited by"]
+Link = Literal["cites", "cited by", "resembles"]
+SIMILAR_LISTED = 3
 LINKS: tuple[Link, Link] = ("cites", "cited by")
 Namer = Callable[[Contrast, int, float], Clue]
 
@@ -46,6 +49,9 @@ class Ledger:
         self.totals: dict[str, float] = {}
         self.constant = 0.0
         """What the linear model gives every document."""
+        self.direction: np.ndarray | None = None
+        """In which the document's own vector adds to the margin."""
+        self._always_listed: list[int] = []
         self._words = np.zeros(len(query.features.items))
         self._links = np.zeros(len(query.cites.items) + len(query.cited_by.items))
         self._counts = np.zeros(2)  # how many it cites, and its being linked
@@ -64,11 +70,13 @@ class Ledger:
             self._enter_rules(rules, gains[RULES])
         if workings.votes is not None:
             self._enter_walks(workings.votes, workings.views[0], gains[FIRST_WALK:LIKELY])
+        if workings.likeness is not None:
+            self._enter_similar(workings.likeness, gains[SIMILAR])
 
     def strongest(self, contrast: Contrast) -> list[Clue]:
         leads = np.concatenate([leads for leads, _ in self._accounts])
-        clues = []
-        for at in contrast.strongest(leads):
+        clues, strongest = [], contrast.strongest(leads)
+        for at in strongest + [at for at in self._always_listed if at not in strongest]:
             lead = leads[at]
             for account, namer in self._accounts:
                 if at < len(account):
@@ -81,7 +89,8 @@ class Ledger:
         layout, row, query = self.channels.design, workings.rows, self.query
         singly = Lists(np.arange(len(row.items) + 1, dtype=np.int32), row.items, row.values)
         scores = linear.seen_from(
-            workings.views.repeat(len(row.items)), self.channels.by_fold(singly)
+            workings.views.repeat(len(row.items)),
+            self.channels.by_fold(singly, np.empty((len(row.items), 0))),
         )
         likely = gains[LIKELY] * (workings.evidence[0, LIKELY] > 0)
         leads, sources = scores @ (gains[LINEAR] + likely), layout.sources[row.items]
@@ -92,6 +101,8 @@ class Ledger:
         self.totals["linear, words"] = float(sums[: design.CITES].sum())
         self.totals["linear, link ends"] = float(sums[design.CITES : design.CONSTANT].sum())
         self._counts[0] = sums[design.DEGREE]
+        if self.channels.space:
+            self._enter_vectors(workings, gains[LINEAR] + likely)
 
         # A row holds its blocks of words first. A term's part is spread over its paths by count.
         in_path, flat = (blocks < design.TERM).sum(), (blocks < design.CITES).sum()
@@ -109,6 +120,34 @@ class Ledger:
             self._counts[1] = leads[own].sum()
             ends &= ~own
             self._add_to_links(numbers[ends], blocks[ends] == design.CITED_BY, leads[ends])
+
+    def _enter_vectors(self, workings: Workings, gains: np.ndarray) -> None:
+        """A link brings the vector at its end, and those one step beyond."""
+        assert self.channels.space
+        dense = self.channels.machines.dense[:, : len(gains) * linear.FOLDS]
+        by_fold = dense.reshape(len(dense), len(gains), linear.FOLDS)
+        weights = linear.seen_from(workings.views.repeat(len(dense)), by_fold) @ gains
+        leads, self.direction = self.channels.space.split(self.query, weights)
+        self._links += leads
+        self.totals["encoder, own text"] = float(workings.dense[0] @ weights - leads.sum())
+        self.totals["encoder, linked texts"] = float(leads.sum())
+
+    def _enter_similar(self, likeness: Likeness, gains: np.ndarray) -> None:
+        """A class's evidence is split among its examples by their votes."""
+        found = int(np.count_nonzero(likeness.votes[0]))
+        rows, votes = likeness.rows[0, :found], likeness.votes[0, :found]
+        per_vote = gains * likeness.evidence[0] / np.maximum(likeness.sums[0], 1e-300)
+        leads = self.channels.training.truth(rows) @ per_vote * votes
+        self.totals["similar documents"] = float(leads.sum())
+        before = sum(len(account) for account, _ in self._accounts)
+        self._always_listed += range(before, before + min(found, SIMILAR_LISTED))
+
+        def namer(contrast: Contrast, at: int, lead: float) -> Clue:
+            clue = self._document(contrast, (("resembles", rows[at]),), lead)
+            clue.kind, clue.details["similarity"] = "similar", float(likeness.cosines[0, at])
+            return clue
+
+        self._accounts.append((leads, namer))
 
     def _add_to_links(self, ends: np.ndarray, backward: np.ndarray, leads: np.ndarray) -> None:
         """An end counts as cited unless it is `backward`, or is not cited."""

@@ -7,6 +7,7 @@ import numpy as np
 from evipath.engine.fused import linear
 from evipath.engine.fused.channels import Channels
 from evipath.engine.fused.design import design_of
+from evipath.engine.fused.meanings import Basis, dense_rows, space_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Fitted, in_batches
@@ -14,7 +15,7 @@ from evipath.engine.stacking import Penalties, Weights, fit_weights, sample_rows
 from evipath.engine.summing import ruled_out
 
 # Where each weight starts, and stays if there are few labels. The order is that of the channels.
-START = np.array([2.5, 0.6, 1.2, 0.3, 0.4, 0.1, 0.5, 0.2, 0.0, 0.5, 0.3, -0.3])
+START = np.array([1.0, 2.5, 0.6, 1.2, 0.3, 0.4, 0.1, 0.5, 0.2, 0.0, 0.5, 0.3, -0.3])
 MOST_CELLS = 2_000_000
 MOST_MIXED_CLASSES = 100
 # In this many of the last channels, evidence for one class may count for or against another.
@@ -30,7 +31,7 @@ LEAST_PENALTIES = Penalties(bias=1.0, channels=8.0, mixing=5.0)
 
 
 def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
-    fitted = _learn_machines(graph, training)
+    fitted = _learn_machines(fused, graph, training)
     channels, classes = Channels(fused, graph, training, fitted), len(training.classes)
     rows = sample_rows(training.rows, classes, MOST_CELLS)
     evidence = in_batches(
@@ -39,7 +40,9 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
     mixed = MIXED_WITH_PLENTY if training.total >= PLENTY else MIXED
     if "mixing" not in fused.channels or classes > MOST_MIXED_CLASSES:
         mixed = 0
-    start = Weights(np.zeros(classes), START, np.zeros((mixed, classes, classes)))
+    start = Weights(
+        np.zeros(classes), START[-evidence.shape[1] :], np.zeros((mixed, classes, classes))
+    )
     firmness = max(MIXING_PENALTY / training.total, LEAST_PENALTIES.mixing)
     scarcity = (SCARCE * classes / training.total) ** 2
     bias, weight, _ = LEAST_PENALTIES
@@ -51,9 +54,13 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
     return fitted | weights._asdict()
 
 
-def _learn_machines(graph: Graph, training: Training) -> Fitted:
+def _learn_machines(fused: Fused, graph: Graph, training: Training) -> Fitted:
     design, keys = design_of(graph), graph.keys[training.rows]
     rows = design.rows(graph.everything, training.rows)
     truth = training.truth(training.rows)
-    machines = linear.train(rows, len(design.keys), truth, linear.folds_of(keys))
-    return machines._asdict() | {"keys": design.keys, "trained": np.sort(keys)}
+    basis = (
+        graph.derived("basis", lambda: Basis.of(graph))._asdict() if fused.model_of(graph) else {}
+    )
+    dense = dense_rows(space_of(graph, basis), graph.everything, training.rows)
+    machines = linear.train(rows, dense, len(design.keys), truth, linear.folds_of(keys))
+    return machines._asdict() | basis | {"keys": design.keys, "trained": np.sort(keys)}

@@ -32,13 +32,19 @@ class Machines(NamedTuple):
     starts: np.ndarray
     lanes: np.ndarray
     weights: np.ndarray
+    dense: np.ndarray
+    """The weights of the dense columns, by lane."""
 
-    def scores(self, rows: Lists, columns: np.ndarray, classes: int) -> np.ndarray:
+    def scores(
+        self, rows: Lists, dense: np.ndarray, columns: np.ndarray, classes: int
+    ) -> np.ndarray:
         """By row, class and fold. `columns` turns the rows' columns into these machines', or -1."""
         width = _block_width(classes)
         out = np.zeros((rows.length, len(self.starts), width), np.float32)
         _score(self, rows, columns, out)
         lanes = out.reshape(rows.length, len(self.starts) * width)[:, : classes * FOLDS]
+        if dense.shape[1]:
+            lanes = lanes + dense.astype(float) @ self.dense[:, : classes * FOLDS]
         return lanes.reshape(rows.length, classes, FOLDS)
 
 
@@ -54,7 +60,9 @@ def seen_from(views: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.einsum("dcf,df->dc", scores, _VIEWS[views])
 
 
-def train(rows: Lists, columns: int, truth: np.ndarray, folds: np.ndarray) -> Machines:
+def train(
+    rows: Lists, dense: np.ndarray, columns: int, truth: np.ndarray, folds: np.ndarray
+) -> Machines:
     classes = truth.shape[1]
     width = _block_width(classes)
     shuffler = np.random.RandomState(0)  # numpy promises this one's stream for good
@@ -66,18 +74,18 @@ def train(rows: Lists, columns: int, truth: np.ndarray, folds: np.ndarray) -> Ma
         targets = np.zeros((rows.length, width), np.int8)
         lanes = (signs[:, :, None] * takes_part[:, None, :]).reshape(rows.length, -1)
         targets[:, : lanes.shape[1]] = lanes
-        weights = np.zeros((columns, width), np.float32)
-        descend(rows, targets, order, weights)
-        return _packed(weights)
+        weights = np.zeros((columns + dense.shape[1], width), np.float32)
+        descend(rows, dense, targets, order, weights)
+        return Machines(*_packed(weights[:columns]), weights[columns:].copy())
 
     blocks, firsts = [], range(0, classes, width // FOLDS)
     for block in map_threads(train_block, firsts):
         blocks.append(block)
         advance("Fitting", len(blocks), len(firsts))
-    starts, lanes, weights = zip(*blocks, strict=True)
+    starts, lanes, weights, full = zip(*blocks, strict=True)
     before = np.cumsum([0, *map(len, lanes[:-1])])
     all_starts = np.concatenate(starts) + before[:, None]
-    return Machines(all_starts, np.concatenate(lanes), np.concatenate(weights))
+    return Machines(all_starts, np.concatenate(lanes), np.concatenate(weights), np.hstack(full))
 
 
 def _block_width(classes: int) -> int:
@@ -85,12 +93,14 @@ def _block_width(classes: int) -> int:
 
 
 @summing_kernel
-def descend(rows: Lists, targets: np.ndarray, order: np.ndarray, weights: np.ndarray) -> None:
+def descend(
+    rows: Lists, dense: np.ndarray, targets: np.ndarray, order: np.ndarray, weights: np.ndarray
+) -> None:
     """Dual coordinate descent on the squared hinge loss (Hsieh et al., ICML 2008).
 
-    A target is 1, -1, or 0 where the lane must not see the row.
+    A target is 1, -1, or 0 where the lane must not see the row. Dense columns come last.
     """
-    width = targets.shape[1]
+    width, first_dense = targets.shape[1], np.uint32(len(weights) - dense.shape[1])
     duals, steps = np.zeros(targets.shape, np.float32), np.zeros(width, np.float32)
     ridge, one, zero = np.float32(0.5 / COST), np.float32(1), np.float32(0)
     for row in order.ravel():
@@ -102,6 +112,11 @@ def descend(rows: Lists, targets: np.ndarray, order: np.ndarray, weights: np.nda
             curvature += value * value
             for lane in range(width):
                 steps[lane] += value * weights[column, lane]
+        for at in range(np.uint32(dense.shape[1])):
+            value = dense[row, at]
+            curvature += value * value
+            for lane in range(width):
+                steps[lane] += value * weights[first_dense + at, lane]
         moved = zero
         for lane in range(width):
             target, dual = np.float32(targets[row, lane]), duals[row, lane]
@@ -114,10 +129,14 @@ def descend(rows: Lists, targets: np.ndarray, order: np.ndarray, weights: np.nda
                 column, value = np.uint32(rows.items[entry]), rows.values[entry]
                 for lane in range(width):
                     weights[column, lane] += value * steps[lane]
+            for at in range(np.uint32(dense.shape[1])):
+                value = dense[row, at]
+                for lane in range(width):
+                    weights[first_dense + at, lane] += value * steps[lane]
 
 
 @kernel
-def _packed(dense: np.ndarray) -> Machines:
+def _packed(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A column with weights in many lanes keeps them all, which is quicker to add up."""
     columns, width = dense.shape
     starts, least = np.zeros((1, columns + 1), np.int64), np.float32(SMALLEST * UNIT)
@@ -135,7 +154,7 @@ def _packed(dense: np.ndarray) -> Machines:
                 lanes[at] = lane
                 weights[at] = max(-32767.0, min(32767.0, np.rint(dense[column, lane] / UNIT)))
                 at += 1
-    return Machines(starts, lanes, weights)
+    return starts, lanes, weights
 
 
 @summing_kernel

@@ -8,7 +8,7 @@ from evipath.engine.fused.channels import Channels
 from evipath.engine.fused.clues import Ledger
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Fitted, Reasoning
+from evipath.engine.method import Fitted, Pull, Reasoning
 from evipath.engine.stacking import Weights
 from evipath.engine.summing import Contrast, SummingModel, ruled_out
 
@@ -28,12 +28,16 @@ class FusedModel(SummingModel):
         baseline = self._baselines(query)[0]
         contrast = Contrast.of(baseline + self.weights.apply(workings.evidence)[0], self.training)
         ledger = Ledger(self.channels, query, workings, self.weights.towards(contrast.signs), rules)
-        return contrast.reasoning(
+        reasoning = contrast.reasoning(
             ledger.strongest(contrast),
             contrast.lead(baseline) + ledger.constant,
             sum(ledger.totals.values()),
             {"channels": ledger.totals},
         )
+        if ledger.direction is not None and self.channels.space:
+            centre = self.channels.space.basis.centres.ravel()
+            reasoning.pull = Pull(ledger.direction, centre, contrast.label, contrast.rival)
+        return reasoning
 
     def _baselines(self, queries: Queries) -> np.ndarray:
         return self.weights.bias + ruled_out(self.training, queries.rows)

@@ -11,7 +11,7 @@ import numpy as np
 from evipath.graph.embedded.cells import BLOCK_BITS, change_edges
 from evipath.graph.embedded.database import Database
 from evipath.graph.encoding import caption, encode_document, to_json
-from evipath.graph.store import Change, Kind, Relation, Store, link_changes
+from evipath.graph.store import ENCODER, Change, Kind, Relation, Store, link_changes
 from evipath.lists import distinct, key_pairs, pair_keys
 from evipath.progress import advance
 
@@ -35,7 +35,7 @@ def write_change(store: Store, database: Database, change: Change) -> None:
     relinked = writer.change_links(change, deleted)
     writer.drop_unused()
     database.run_many("put_setting", ((k, to_json(v)) for k, v in change.settings.items()))
-    reshaped = bool(change.documents or change.deleted or relinked)
+    reshaped = bool(change.documents or change.deleted or relinked or ENCODER in change.settings)
     if reshaped or change.labellings:
         database.run("advance_version", reshaped, True)
 
