@@ -3,7 +3,19 @@
 import argparse
 import sys
 
-from benchmarks import counting, encoder, fused, gnn, neo4j, references, rules, scanb
+from benchmarks import (
+    cluster,
+    counting,
+    encoder,
+    fused,
+    gnn,
+    neo4j,
+    references,
+    rules,
+    scale,
+    scanb,
+    speed,
+)
 from benchmarks.corpora import CORPORA, folder
 from evipath import EvipathError
 from evipath.cli.options import listed
@@ -13,11 +25,14 @@ SUITES = {
     "fused": fused,
     "gnn": gnn,
     "encoder": encoder,
+    "speed": speed,
+    "scale": scale,
     "rules": rules,
     "scanb": scanb,
     "counting": counting,
     "references": references,
     "neo4j": neo4j,
+    "cluster": cluster,
 }
 
 

@@ -1,5 +1,6 @@
 """Files to counts as a user of lxml and scikit-learn would write it. No evipath code runs here."""
 
+import csv
 import gzip
 import re
 import tarfile
@@ -47,9 +48,17 @@ def read_reuters(folder: Path) -> Iterator[Text]:
             yield Text(story.get("NEWID"), text, topics)
 
 
+def read_debian(folder: Path) -> Iterator[Text]:
+    """It reads no links."""
+    with gzip.open(folder / "documents.csv.gz", "rt", encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            yield Text(row["id"], f"{row['summary']} {row['description']}", (row["label"],))
+
+
 READERS: dict[str, Callable[[Path], Iterator[Text]]] = {
     "webkb": read_webkb,
     "reuters": read_reuters,
+    "debian": read_debian,
 }
 
 

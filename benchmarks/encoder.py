@@ -1,4 +1,4 @@
-"""`fused` with the sentence encoder, beside peers with the same model. It needs the `peers` extra."""
+"""`fused` with the sentence encoder, beside peers with its model. It needs the `peers` extra."""
 
 import sys
 from collections.abc import Sequence

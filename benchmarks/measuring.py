@@ -55,6 +55,24 @@ def command(*arguments: object) -> Callable[[], str]:
     return python("-m", "evipath", *arguments)
 
 
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.1f} GB"
+
+
+def usage(*arguments: object) -> Usage:
+    """Of one command. A small process starts it, since a child's peak includes its parent's."""
+    starter = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    output, seconds = _timed(python("-c", starter, sys.executable, "-m", "evipath", *arguments))
+    return Usage(seconds, int(output.split()[-1]) * 1024 / 1e9)
+
+
 def verdict_at_most(value: float, most: float, unit: str = "") -> str:
     return f"at most {most:g}{unit}: {'met' if value <= most else 'missed'}"
 

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from evipath import methods, reviewing
+from evipath.classifying import Wishes, analysed_by, classified
 from evipath.engine import evaluation
-from evipath.engine.method import Method, check_number
-from evipath.engine.selection import precise_threshold
+from evipath.engine.method import Method
 from evipath.engine.timing import timed
-from evipath.errors import InputError, UnknownDocument
-from evipath.explaining import explained, save_explanations, stored_explanations
+from evipath.errors import InputError
+from evipath.explaining import explained, for_saving, stored_explanations
 from evipath.graph import browsing, editing
-from evipath.graph.encoding import caption
 from evipath.graph.opening import open_store
 from evipath.graph.store import Direction, Store
-from evipath.graph.validation import check_document, check_name
+from evipath.graph.validation import check_name
 from evipath.outputs import Outputs
 from evipath.progress import showing_progress
-from evipath.queries.unstored import Unstored
 from evipath.records import Document
 from evipath.results.evaluation import Evaluation, Trial
 from evipath.results.explanation import Explanation
@@ -36,12 +32,12 @@ from evipath.workspace import Feed, Request, Workspace, subset_of
 if TYPE_CHECKING:
     import neo4j
     import networkx as nx
+    from distributed import Client
 
     from evipath.encoder.vectors import Embedded
     from evipath.loaders import LinkSource
 
 Target = str | Document
-Result = TypeVar("Result")
 
 
 def open(
@@ -142,6 +138,7 @@ class Collection:
         precision: float | None = None,
         top: int = 1,
         titles: bool = False,
+        client: Client | None = None,
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
 
@@ -150,47 +147,18 @@ class Collection:
         `precision` labels only as many as can be labelled that precisely; the rest get no label.
         `top` adds the runners-up, to make that many classes for each document.
         `titles` adds a column of titles to the table.
+        `client` spreads the work over a Dask cluster, for `rules` and `scanb` on Neo4j.
         `refit` fits a method's fitted parts now, where they would wait for more changes.
         `save` keeps the predictions and their strongest evidence in the store, in place of those
         documents' earlier ones; with the default, of all earlier ones.
         """
-        check_number("top", top, 1, 10**6)
-        if precision is not None:
-            check_number("precision", precision, 0.0, 1.0)
-            if feed == "live":
-                raise InputError("a precision is measured on the snapshot, not on the live feed")
-            feed = "snapshot"
-        everything = documents is None
         if documents is None:
-            documents = browsing.unlabelled_ids(self.store)
-        targets = _listed(documents)
-        ids = [target for target in targets if isinstance(target, str)]
-        new = [self._analysed(target) for target in targets if isinstance(target, Document)]
-        if save and new:
-            raise InputError("only stored documents' predictions can be saved")
+            targets: list[Target] = [*browsing.unlabelled_ids(self.store)]
+        else:
+            targets = _listed(documents)
         request = Request.of(method, classes, feed, refit)
-        ids, job = self._found(ids, lambda ids: self.workspace.job(request, ids, new))
-        is_stored = np.array([isinstance(target, str) for target in targets], bool)
-        confidences = np.empty((len(targets), len(job.training.classes)))
-        for queries, places in ((job.stored, is_stored), (job.unstored, ~is_stored)):
-            if queries:
-                confidences[places] = job.model.confidences(queries)
-        threshold = (
-            precise_threshold(job.model, job.graph, job.training, precision) if precision else 0
-        )
-        if save:
-            explanations = stored_explanations(self.workspace, job, ids)
-            save_explanations(self.store, (e.above(threshold) for e in explanations), everything)
-        stored = iter(ids)
-        names = [next(stored) if isinstance(target, str) else target.id for target in targets]
-        captions = None
-        if titles:
-            given = [each for each in targets if isinstance(each, Document)]
-            stored_too = [*self.store.documents(ids).values(), *given]
-            captions = {each.id: each.title or caption(each) for each in stored_too}
-        return Predictions(
-            names, job.training.classes, confidences, self.outputs, threshold, top, captions
-        )
+        wishes = Wishes(save, documents is None, precision, top, titles, client)
+        return classified(self.workspace, request, targets, wishes)
 
     def write_back(
         self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
@@ -216,14 +184,16 @@ class Collection:
         (target,) = _listed([document])
         request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
-            ids, job = self._found([target], lambda ids: self.workspace.job(request, ids, []))
+            ids, job = browsing.by_any_name(
+                self.store, [target], lambda ids: self.workspace.job(request, ids, [])
+            )
             (explanation,) = stored_explanations(self.workspace, job, ids)
             if save:
-                save_explanations(self.store, [explanation], replace_all=False)
+                self.store.save_predictions(for_saving([explanation]))
             return explanation
         if save:
             raise InputError("only stored documents' predictions can be saved")
-        analysed = self._analysed(target)
+        analysed = analysed_by(self.workspace, target)
         job = self.workspace.job(request, [], [analysed])
         assert job.unstored is not None
         return explained(self.workspace, job, job.unstored, analysed)
@@ -273,7 +243,9 @@ class Collection:
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
-        return self._found([id], lambda ids: self.workspace.relabel(ids[0], classes))[1]
+        return browsing.by_any_name(
+            self.store, [id], lambda ids: self.workspace.relabel(ids[0], classes)
+        )[1]
 
     def delete(self, *ids: str) -> None:
         """Remove documents and their own links. One that is still cited becomes a stub."""
@@ -289,7 +261,9 @@ class Collection:
 
     def document(self, id: str) -> Document:
         """A stored document, with its text and its labels."""
-        return self._found([id], partial(browsing.labelled_documents, self.store))[1][0]
+        return browsing.by_any_name(
+            self.store, [id], partial(browsing.labelled_documents, self.store)
+        )[1][0]
 
     def neighbourhood(self, id: str, hops: int = 1, direction: Direction = "out") -> list[str]:
         """The ids within `hops` links: those it cites ("out"), or those that cite it ("in")."""
@@ -305,20 +279,6 @@ class Collection:
 
         with self.store.reading():
             return to_networkx(browsing.labelled_documents(self.store), browsing.links(self.store))
-
-    def _found(
-        self, names: list[str], work: Callable[[list[str]], Result]
-    ) -> tuple[list[str], Result]:
-        """Do work on documents' ids. Other names for them are looked up only if that fails."""
-        try:
-            return names, work(names)
-        except UnknownDocument:
-            ids = browsing.ids_meant(self.store, names)
-        return ids, work(ids)
-
-    def _analysed(self, document: Document) -> Unstored:
-        check_document(document)
-        return Unstored.of(document, self.workspace.analyser())
 
 
 def _listed(documents: Target | Iterable[Target]) -> list[Target]:

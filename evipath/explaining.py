@@ -43,12 +43,11 @@ def stored_explanations(
         advance("Explaining", start + len(batch), len(ids))
 
 
-def save_explanations(store: Store, explanations: Iterable[Explanation], replace_all: bool) -> None:
-    saved = {
+def for_saving(explanations: Iterable[Explanation]) -> dict[str, str]:
+    return {
         each.id: to_json(replace(each, evidence=_worth_saving(each.evidence), summary={}).to_dict())
         for each in explanations
     }
-    store.save_predictions(saved, replace_all)
 
 
 def _worth_saving(evidence: list[Evidence]) -> list[Evidence]:

@@ -41,6 +41,8 @@ class Request(NamedTuple):
     classes: Subset
     feed: Feed
     refit: bool
+    fitted: Fitted | None = None
+    """A fit to use as it is, in place of the store's."""
 
     @classmethod
     def of(
@@ -173,6 +175,14 @@ class Workspace:
         new = unstored_queries(graph, unstored, vectors) if unstored else None
         return Job(method, graph, training, model, stored, new)
 
+    def with_fit(self, request: Request) -> Request:
+        """For other processes, so that none of them takes a snapshot to fit on."""
+        with self._lock:
+            with self.store.reading():
+                self._refresh()
+                labels = self._labels(request.classes)
+            return request._replace(refit=False, fitted=self._fitted(request, labels))
+
     def _held_snapshot(self, classes: Subset) -> tuple[Graph, Training]:
         if self._graph and classes in self._trainings:
             return self._graph, self._trainings[classes]
@@ -190,8 +200,8 @@ class Workspace:
         return reach if few or huge else None
 
     def _fitted(self, request: Request, labels: Training) -> Fitted:
-        if not request.method.learns:
-            return {}
+        if request.fitted is not None or not request.method.learns:
+            return request.fitted or {}
         if len(self._digests) < labels.labels.length:
             self._digests = np.append(
                 self._digests, np.full(labels.labels.length - len(self._digests), -1)

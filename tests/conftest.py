@@ -79,6 +79,16 @@ def neo4j_url(neo4j_server):
     return neo4j_server.url
 
 
+@pytest.fixture(scope="module")
+def client(neo4j_server):
+    """A Dask cluster of two processes, which have the server's login in their environment."""
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as local, Client(local) as client:
+        yield client
+
+
 @pytest.fixture
 def start_neo4j(launch_neo4j):
     """Start private servers: start_neo4j(read_only=True, **{"db.transaction.timeout": "5s"})."""

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated, Any, cast
 
 from typer import Argument, Option
@@ -48,6 +49,9 @@ def classify(
         str | None,
         Option(metavar="URL", help="Set the labels on the Neo4j nodes loaded with --node-label."),
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+    ] = None,
     settings: Settings = None,
     classes: Classes = None,
     refit: Refit = False,
@@ -57,7 +61,7 @@ def classify(
     """Label documents. Prints a table on a terminal, and CSV anywhere else."""
     from evipath.results.tables import counted
 
-    with opened(store, name) as collection:
+    with opened(store, name) as collection, _client(scheduler) as client:
         if output:
             collection.outputs.check(output)
         chosen = method_of(method, settings)
@@ -72,6 +76,7 @@ def classify(
             precision=precision,
             top=top,
             titles=titles,
+            client=client,
         )
         if not predictions:
             print("Every document has a label; name ids, or try `evaluate`.", file=sys.stderr)
@@ -148,6 +153,14 @@ def evaluate(
         _write_page(result, html)
         learnt_from = len(result.trial.parts[0].train)
         mention_once(collection.store, "evaluate", learnt_from / len(result.per_class))
+
+
+def _client(scheduler: str | None) -> AbstractContextManager[Any]:
+    if scheduler is None:
+        return nullcontext()
+    from evipath.cluster import connected
+
+    return connected(scheduler)
 
 
 def _write_page(result: Any, path: str | None) -> None:

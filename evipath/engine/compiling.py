@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,8 +22,34 @@ _HELPER: dict[str, Any] = {
 _SUMMING: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}}
 
 
+class _Announcer(event.Listener):
+    """Says why the first run is slow. Loading a kernel from disk is no such event."""
+
+    said = False
+    keeps = True
+
+    def on_start(self, compiling: event.Event) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith("evipath.")
+        if ours and not self.said:
+            self.said = True
+            again = "at each run; set NUMBA_CACHE_DIR to a folder that you can write to"
+            when = "only this once" if self.keeps else again
+            print(f"evipath: compiling what this needs, {when}.", file=sys.stderr)
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)
+
+
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
-    return cast(Function, njit(error_model="numpy", **options)(function))
+    try:
+        return cast(Function, njit(error_model="numpy", **options)(function))
+    except RuntimeError:  # numba can write neither beside the code nor in the user's cache
+        _announcer.keeps = False
+        return _compiled(function, options | {"cache": False})
 
 
 def kernel(function: Function) -> Function:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from evipath.errors import InputError
+from evipath.errors import InputError, UnknownDocument
 from evipath.graph.editing import WITHHELD, require_documents
 from evipath.graph.store import Direction, Relation, Store
 from evipath.lists import distinct
 from evipath.records import Document, Links
 from evipath.works.finding import Finder
 from evipath.works.identifiers import identifier
+
+Result = TypeVar("Result")
 
 
 def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[Document]:
@@ -24,7 +27,18 @@ def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[D
     return [replace(documents[id], labels=labellings[id].labels) for id in ids or sorted(documents)]
 
 
-def ids_meant(store: Store, names: Sequence[str]) -> list[str]:
+def by_any_name(
+    store: Store, names: list[str], work: Callable[[list[str]], Result]
+) -> tuple[list[str], Result]:
+    """Do work on documents' ids. Other names for them are looked up only if that fails."""
+    try:
+        return names, work(names)
+    except UnknownDocument:
+        ids = _ids_meant(store, names)
+    return ids, work(ids)
+
+
+def _ids_meant(store: Store, names: Sequence[str]) -> list[str]:
     """Each name as it is, unless it is one document's DOI, PMID, other identifier or title."""
     with store.reading():
         telling = WITHHELD in store.settings() or any(" " in n or identifier(n) for n in names)

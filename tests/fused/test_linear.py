@@ -72,7 +72,9 @@ def test_packed_scores_match_dense_ones(classes):
     machines = linear.Machines(*linear._packed(weights), None)
     assert len(machines.weights) == kept.sum()
     expected = (dense * (columns >= 0)) @ rounded[columns]
-    assert_allclose(machines.scores(rows, NONE_DENSE, columns, classes).reshape(ROWS, -1), expected, atol=1e-4)
+    assert_allclose(
+        machines.scores(rows, NONE_DENSE, columns, classes).reshape(ROWS, -1), expected, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("classes", [1, 3, 19])
