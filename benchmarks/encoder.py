@@ -12,14 +12,16 @@ from benchmarks.measuring import report, side_by_side, verdict
 from benchmarks.peers import linear_svc, tfidf, words
 from evipath import Collection, Fused
 from evipath.encoder.model import MOST_TOKENS, text_of
-from evipath.engine.evaluation import calibration_error, cross_validate, f1_scores, splits
+from evipath.engine.evaluation import HeldOut, calibration_error, cross_validate, f1_scores, splits
 from evipath.engine.fused.settings import CHANNELS
 from evipath.engine.graph import Graph
 
 CORPORA = ("m10", "debian", "webkb", "cora", "citeseer", "pubmed", "reuters")
 WITH_PEER = CORPORA[:3]
 WITHOUT = Fused(tuple(name for name in CHANNELS if name != "encoder"))
-CHARACTERS_TIMED = 200_000
+CHARACTERS_TIMED = 100_000
+# With more labels than this, the peer takes minutes for each fold.
+MOST_FOR_ALL_FOLDS = 50_000
 
 
 def run(corpora: Sequence[str]) -> str:
@@ -50,17 +52,22 @@ def _accuracy(name: str, collection: Collection, few: bool) -> dict[str, str]:
     parts = splits(graph, training, few=few)
     runs = [cross_validate(method, graph, training, parts) for method in (Fused(), WITHOUT)]
     ours, without = (100 * f1_scores(each, training.classes)[0] for each in runs)
-    peer = 0.0
+    peer, compared, folds = 0.0, ours, ""
     if name in WITH_PEER:
-        peer = 100 * linear_svc(_peer_features(graph), graph, training, few_labels=few)
+        most = 2 if len(parts[0].train) > MOST_FOR_ALL_FOLDS else len(parts)
+        matrix = _peer_features(graph)
+        peer = 100 * linear_svc(matrix, graph, training, few_labels=few, most_folds=most)
+        tested = sum(len(split.test) for split in parts[:most])
+        compared = 100 * f1_scores(HeldOut(*(of[:tested] for of in runs[0])), training.classes)[0]
+        folds = f" (on {most} folds, where ours is {compared:.2f})" * (most < len(parts))
     return {
         "corpus": name,
         "labels": "few" if few else "many",
         "with the encoder": f"{ours:.2f}",
         "without": f"{without:.2f}",
-        "peer": f"{peer:.2f}" if peer else "",
-        "target": verdict(ours, round(peer + 0.5 if peer else without - 0.3, 2)),
-        "fewer errors than the peer": f"{(ours - peer) / (100 - peer):.0%}" if peer else "",
+        "peer": f"{peer:.2f}{folds}" if peer else "",
+        "target": verdict(compared, round(peer + 0.5 if peer else without - 0.3, 2)),
+        "fewer errors than the peer": f"{(compared - peer) / (100 - peer):.0%}" if peer else "",
         "calibration error, with / without": " / ".join(
             f"{calibration_error(r):.3f}" for r in runs
         ),

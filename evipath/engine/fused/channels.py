@@ -91,7 +91,7 @@ class Channels:
             evidence[:, LINEAR] = scores = linear.seen_from(views, self.by_fold(rows, dense))
             evidence[:, LIKELY] = np.maximum(scores - FLOOR, 0)
         if "scanb" in used:
-            words = self._word_entries(queries)
+            words = word_entries(self.factors, queries)
             evidence[:, SCANB] = self.likelihoods(words)
         if "rules" in used:
             evidence[:, RULES] = (
@@ -116,12 +116,6 @@ class Channels:
         flat: Multinomial = self.factors.flat
         scores = flat.scores(words, ONE_CHANNEL, 1)[:, 0] * SCANB_SCALE
         return scores if self.training.several else scores - scores.mean(axis=1, keepdims=True)
-
-    def _word_entries(self, queries: Queries) -> Entries:
-        words, features = Words.of(self.graph, queries), queries.features
-        damped = 1 + np.log(features.values)
-        lengths = sums_beside(features.starts, np.zeros_like(features.items), damped, 1)
-        return self.factors.flat_entries(words, damped / np.sqrt(lengths))
 
     def _hold(self, fitted: Fitted) -> _Held:
         graph = self.graph
@@ -156,3 +150,11 @@ class Channels:
             held.believed[rows] = True
 
         list(map_threads(note, range(0, len(wanted), size)))
+
+
+def word_entries(factors: Factors, queries: Queries) -> Entries:
+    """Damped counts, over the root of their sum."""
+    words, features = Words.of(factors.graph, queries), queries.features
+    damped = 1 + np.log(features.values)
+    lengths = sums_beside(features.starts, np.zeros_like(features.items), damped, 1)
+    return factors.flat_entries(words, damped / np.sqrt(lengths))

@@ -16,7 +16,7 @@ AXES = 128
 MOST_FOR_AXES = 20_000
 # The blocks of a dense row, and each one's length.
 OWN, TITLE, CITES, CITED_BY, AROUND = range(5)
-LENGTHS = np.array([0.6, 0.4, 0.3, 0.3, 0.3])
+LENGTHS = np.array([0.5, 0.45, 0.25, 0.25, 0.25])
 # Points lie on a grid of whole numbers, so that their products are exact in any order of adding.
 GRID = 2048
 NEAREST = 30
