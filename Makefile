@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 DEMO_STORE := build/demo.evipath
 NEO4J_FOLDER := build/neo4j
 
-.PHONY: demo neo4j neo4j-stop test test-neo4j-2026 lint constraints
+.PHONY: demo neo4j neo4j-stop test test-long test-neo4j-2026 lint constraints
 
 demo: .venv/installed
 	mkdir -p $(dir $(DEMO_STORE))
@@ -21,6 +21,9 @@ neo4j-stop: | $(BIN)/pip
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+test-long: .venv/installed-dev
+	EVIPATH_KILLS=50 $(BIN)/python -m pytest tests/faults
 
 # CI=true, because a run that skipped the server would show nothing about this version.
 test-neo4j-2026: .venv/installed-dev

@@ -1,3 +1,3 @@
-from evipath.cli import main
+from evipath.cli import run
 
-main()
+run()

@@ -30,5 +30,5 @@ def test_a_read_only_install_compiles_what_it_uses_once(tmp_path):
     assert "only this once" in run(*classify)
     assert run(*classify) == ""
     compiled = {path.name.partition(".")[0] for path in (tmp_path / "cache").rglob("*.nbi")}
-    assert compiled == {"multinomial"}
+    assert compiled == {"multinomial", "logloss"}
     assert "NUMBA_CACHE_DIR" in run(*classify, cache="no home")

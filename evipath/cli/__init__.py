@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -40,3 +41,12 @@ def main() -> None:
         sys.exit(f"evipath: {' '.join(str(error).splitlines())}")
     except MemoryError:
         sys.exit("evipath: out of memory")
+
+
+def run() -> None:
+    """`main` as a whole process. Searching its objects for cycles, also at exit, gains nothing."""
+    gc.set_threshold(1_000_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

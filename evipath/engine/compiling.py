@@ -8,10 +8,11 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_KERNEL: dict[str, Any] = {"cache": True, "nogil": True}
 _HELPER: dict[str, Any] = {
     "_nrt": False,
     "forceinline": True,
@@ -20,6 +21,17 @@ _HELPER: dict[str, Any] = {
 }
 # Sums may be regrouped to use vector instructions; it is done the same way each time.
 _SUMMING: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class _QuickCache(FunctionCache):
+    """numba's own sets up the whole compiler first, which is a third of a short command's time.
+
+    A kernel that is compiled already needs only the allocator.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 class _Announcer(event.Listener):
@@ -45,16 +57,21 @@ event.register("numba:compile", _announcer)
 
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
+    return cast(Function, njit(error_model="numpy", **options)(function))
+
+
+def _kept(function: Function, options: dict[str, Any]) -> Function:
+    dispatcher: Any = _compiled(function, {"nogil": True} | options)
     try:
-        return cast(Function, njit(error_model="numpy", **options)(function))
+        dispatcher._cache = _QuickCache(function)
     except RuntimeError:  # numba can write neither beside the code nor in the user's cache
         _announcer.keeps = False
-        return _compiled(function, options | {"cache": False})
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and release the GIL."""
-    return _compiled(function, _KERNEL)
+    return _kept(function, {})
 
 
 def helper(function: Function) -> Function:
@@ -71,7 +88,7 @@ def inlined(function: Function) -> Function:
 
 
 def summing_kernel(function: Function) -> Function:
-    return _compiled(function, _KERNEL | _SUMMING)
+    return _kept(function, _SUMMING)
 
 
 def summing_helper(function: Function) -> Function:

@@ -17,6 +17,8 @@ from evipath.progress import advance
 
 BATCH = 2_000
 BATCH_CELLS = 200_000
+# Fitting looks at no more (document, class) pairs than this.
+MOST_CELLS = 400_000
 # Fitted parts are fitted again once this share of what they were fitted on has changed.
 REFIT_SHARE = 0.05
 
@@ -184,3 +186,9 @@ def decide(confidences: np.ndarray) -> np.ndarray:
     chosen = confidences > 0.5
     chosen[np.arange(len(chosen)), confidences.argmax(axis=1)] = True
     return chosen
+
+
+def sample_rows(rows: np.ndarray, classes: int, cells: int = MOST_CELLS) -> np.ndarray:
+    """The rows to fit on: all, or an even spread of them."""
+    most = max(cells // classes, 2_000)
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

@@ -42,8 +42,8 @@ class Entries(NamedTuple):
 
     def singly(self) -> Entries:
         """Each entry as a document of its own, so that its score is its share."""
-        rows = np.repeat(self.rows, np.diff(self.starts))
-        return self._replace(rows=rows, starts=np.arange(len(rows) + 1, dtype=np.int32))
+        rows = self.rows.repeat(self.starts[1:] - self.starts[:-1])
+        return Entries(rows, np.arange(len(rows) + 1, dtype=np.int32), *self[2:])
 
 
 class Counts(NamedTuple):
@@ -78,6 +78,11 @@ class Multinomial:
         counts = self._unit_counts(entries.units), self.groups
         _score(self.tally, training.labels, *counts, entries, channels, self._settings, out)
         return out
+
+    def shares(self, entries: Entries, channels: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        """What each entry adds to some sums, given the gains by sum, channel and class."""
+        alone = self.scores(entries.singly(), channels * 0, 1)[:, 0]
+        return np.einsum("sec,ec->se", gains[:, channels[entries.groups]], alone)
 
     @property
     def _settings(self) -> tuple[float, bool]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Model, decide
-from evipath.engine.stacking import sample_rows
+from evipath.engine.method import Model, decide, sample_rows
 
 MOST_CELLS = 2_000_000
 

@@ -12,8 +12,6 @@ import numpy as np
 
 from evipath.engine.logloss import Problem, combine, minimise
 
-# Fitting looks at no more (document, class) pairs than this.
-MOST_CELLS = 400_000
 # The score of a class that no labelled document has. It is finite so that sums stay exact.
 IMPOSSIBLE = -1e6
 
@@ -31,9 +29,10 @@ class Weights(NamedTuple):
         return scores
 
     def towards(self, contrast: np.ndarray) -> np.ndarray:
-        """What a unit of evidence, by channel and class, adds to a combination of the scores."""
-        gains = self.channels[:, None] * contrast
-        gains[len(gains) - len(self.mixing) :] += (self.mixing * contrast).sum(axis=2)
+        """What a unit of evidence, by channel and class, adds to each combination of the scores."""
+        gains = self.channels[:, None] * contrast[..., None, :]
+        mixed = np.einsum("hsc,...c->...hs", self.mixing, contrast)
+        gains[..., len(self.channels) - len(self.mixing) :, :] += mixed
         return gains
 
 
@@ -43,12 +42,6 @@ class Penalties(NamedTuple):
     bias: float
     channels: float
     mixing: float
-
-
-def sample_rows(rows: np.ndarray, classes: int, cells: int = MOST_CELLS) -> np.ndarray:
-    """The rows to fit on: all, or an even spread of them."""
-    most = max(cells // classes, 2_000)
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
 
 
 def fit_weights(

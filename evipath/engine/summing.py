@@ -54,7 +54,7 @@ class Contrast(NamedTuple):
 
     @classmethod
     def of(cls, scores: np.ndarray, training: Training) -> Contrast:
-        best, *rest = np.argsort(-scores, kind="stable").tolist()
+        best, *rest = (-scores).argsort(kind="stable").tolist()
         highest = 0 if training.several else np.inf
         rivals = (label for label in rest if IMPOSSIBLE / 2 < scores[label] <= highest)
         return cls(scores, training, best, next(rivals, -1))
@@ -72,8 +72,9 @@ class Contrast(NamedTuple):
         return values[..., self.label] - (values[..., self.rival] if self.rival >= 0 else 0)
 
     def strongest(self, leads: np.ndarray) -> list[int]:
-        order = np.argsort(-np.abs(leads).round(9), kind="stable")[:EVIDENCE_LISTED]
-        return order[np.abs(leads[order]) > 1e-9].tolist()
+        sizes = abs(leads)
+        order = (-np.rint(sizes * 1e9)).argsort(kind="stable")[:EVIDENCE_LISTED]
+        return order[sizes[order] > 1e-9].tolist()
 
     def clue(
         self, items: list[Item], lead: float, details: dict[str, Any], kind: Any = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -58,8 +58,8 @@ def unstored_queries(
     for document, own in zip(documents, rows, strict=True):
         paths = {path: _known_path(graph, path) for path in document.elements}
         features.append(_features(graph, document, paths))
-        occurs: Counter[int] = Counter()
-        length: Counter[int] = Counter()
+        occurs: defaultdict[int, int] = defaultdict(int)
+        length: defaultdict[int, int] = defaultdict(int)
         for path, number in paths.items():
             if number >= 0:
                 occurs[number] += document.elements[path]
@@ -89,19 +89,31 @@ def _known_path(graph: Graph, path: str) -> int:
 
 def _features(graph: Graph, document: Unstored, paths: dict[str, int]) -> dict[int, int]:
     """A word at a path where the collection never has it is read as at the path that has most."""
-    known = [
-        (term, paths[path], count)
-        for (path, name), count in document.counts.items()
-        if (term := position(graph.terms, name)) >= 0 and graph.usual_features[term] >= 0
-    ]
-    found: Counter[int] = Counter()
-    if known:
-        keys = graph.feature_keys
-        wanted = np.array([term << 32 | max(path, 0) for term, path, _ in known])
-        at = np.searchsorted(keys, wanted)
-        exact = keys.take(at, mode="clip") == wanted
-        for (term, path, count), feature, hit in zip(
-            known, at.tolist(), exact.tolist(), strict=True
+    numbers, usual = graph.derived("usual", lambda: _usual_places(graph))
+    found: dict[int, int] = {}
+    elsewhere = []
+    for (path, name), count in document.counts.items():
+        if (term := numbers.get(name)) is not None:
+            feature, usual_path = usual[term]
+            if paths[path] in (usual_path, -1):
+                found[feature] = found.get(feature, 0) + count
+            else:
+                elsewhere.append((term << 32 | paths[path], feature, count))
+    if elsewhere:
+        wanted = np.array([key for key, _, _ in elsewhere])
+        places = graph.feature_keys.searchsorted(wanted)
+        keys = graph.feature_keys.take(places, mode="clip").tolist()
+        for (key, feature, count), place, there in zip(
+            elsewhere, places.tolist(), keys, strict=True
         ):
-            found[feature if hit and path >= 0 else int(graph.usual_features[term])] += count
+            feature = place if key == there else feature
+            found[feature] = found.get(feature, 0) + count
     return found
+
+
+def _usual_places(graph: Graph) -> tuple[dict[str, int], list[tuple[int, int]]]:
+    """The terms that have a feature; and for each term, its commonest feature and that path."""
+    features = graph.usual_features
+    numbers = {graph.terms[term]: term for term in np.flatnonzero(features >= 0).tolist()}
+    paths = np.append(graph.feature_paths, -1)[features]
+    return numbers, list(zip(features.tolist(), paths.tolist(), strict=True))

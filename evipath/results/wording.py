@@ -23,15 +23,17 @@ def worded(
     """`words` has the document's own spelling of each of its terms."""
 
     def node(item: Item) -> Node:
+        if item.kind == "term":
+            return Node("term", item.name, words.get(item.name, item.name), item.path)
         route = tuple([Hop(link, id, titles.get(id) or id) for link, id in item.route])
-        word = words.get(item.name, item.name) if item.kind == "term" else item.name
-        return Node(item.kind, item.name, route[-1].title if route else word, item.path, route)
+        return Node(item.kind, item.name, route[-1].title if route else item.name, item.path, route)
 
     def evidence(clue: Clue) -> Evidence:
-        nodes = [node(item) for item in clue.items]
-        details = dict(clue.details)
-        text = details.pop("text", "") or _sentence(clue.items, nodes)
-        return Evidence(clue.kind, text, classes[clue.label], clue.contribution, nodes, details)
+        nodes = list(map(node, clue.items))
+        text = clue.details.pop("text", "") or _sentence(clue.items, nodes)
+        return Evidence(
+            clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
+        )
 
     (labels,) = chosen_labels(classes, reasoning.confidences[None])
     return Explanation(
@@ -39,13 +41,15 @@ def worded(
         caption(subject.document),
         {label: float(reasoning.confidences[classes.index(label)]) for label in labels},
         method,
-        [evidence(clue) for clue in reasoning.clues],
+        list(map(evidence, reasoning.clues)),
         reasoning.summary,
         subject,
     )
 
 
 def _sentence(items: Sequence[Item], nodes: Sequence[Node]) -> str:
+    if len(items) == 1 and items[0].role != "neighbour":
+        return _phrase(items[0], nodes[0])
     phrases, neighbours = [], []
     for item, node in zip(items, nodes, strict=True):
         if item.role == "neighbour":

@@ -68,7 +68,9 @@ def count_terms(documents: Sequence[Document], analyser: Analyser) -> Counts:
     # Terms are numbered in this thread alone, so that the numbers are the same in every run.
     jobs = []
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    for batch, chunks in map_threads(split, batches(sizes, BATCH_CHARACTERS)):
+    # Each batch's distinct words are looked up, so larger batches repeat less of that.
+    limit = min(max(BATCH_CHARACTERS, int(sizes.sum()) // 6), 10 * BATCH_CHARACTERS)
+    for batch, chunks in map_threads(split, batches(sizes, limit)):
         meanings = vocabulary.learn(chunks.take_distinct())
         exact = (np.flatnonzero(verbatim[batch]) + batch.start).tolist()
         values = (

@@ -112,10 +112,17 @@ class Channels:
     def by_fold(self, rows: Lists, dense: np.ndarray) -> np.ndarray:
         return self.machines.scores(rows, dense, self._held.columns, len(self.training.classes))
 
+    def shares(self, row: Lists, by_lane: np.ndarray) -> np.ndarray:
+        return self.machines.shares(row, self._held.columns, by_lane)
+
     def likelihoods(self, words: Entries) -> np.ndarray:
         flat: Multinomial = self.factors.flat
         scores = flat.scores(words, ONE_CHANNEL, 1)[:, 0] * SCANB_SCALE
-        return scores if self.training.several else scores - scores.mean(axis=1, keepdims=True)
+        return (
+            scores
+            if self.training.several
+            else scores - scores.sum(axis=1, keepdims=True) / scores.shape[1]
+        )
 
     def _hold(self, fitted: Fitted) -> _Held:
         graph = self.graph

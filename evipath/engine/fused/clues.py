@@ -23,7 +23,6 @@ from evipath.engine.fused.meanings import Likeness
 from evipath.engine.graph import Queries
 from evipath.engine.method import Clue, Item, Reasoning, Step
 from evipath.engine.summing import Contrast
-from evipath.lists import Lists
 
 Link = Literal["cites", "cited by", "resembles"]
 SIMILAR_LISTED = 3
@@ -76,8 +75,8 @@ class Ledger:
     def strongest(self, contrast: Contrast) -> list[Clue]:
         leads = np.concatenate([leads for leads, _ in self._accounts])
         clues, strongest = [], contrast.strongest(leads)
-        for at in strongest + [at for at in self._always_listed if at not in strongest]:
-            lead = leads[at]
+        listed = strongest + [at for at in self._always_listed if at not in strongest]
+        for at, lead in zip(listed, leads[listed].tolist(), strict=True):
             for account, namer in self._accounts:
                 if at < len(account):
                     clues.append(namer(contrast, at, lead))
@@ -87,13 +86,9 @@ class Ledger:
 
     def _enter_linear(self, workings: Workings, gains: np.ndarray) -> None:
         layout, row, query = self.channels.design, workings.rows, self.query
-        singly = Lists(np.arange(len(row.items) + 1, dtype=np.int32), row.items, row.values)
-        scores = linear.seen_from(
-            workings.views.repeat(len(row.items)),
-            self.channels.by_fold(singly, np.empty((len(row.items), 0))),
-        )
         likely = gains[LIKELY] * (workings.evidence[0, LIKELY] > 0)
-        leads, sources = scores @ (gains[LINEAR] + likely), layout.sources[row.items]
+        by_lane = linear.lane_gains(gains[LINEAR] + likely, workings.views[0])
+        leads, sources = self.channels.shares(row, by_lane), layout.sources[row.items]
         blocks = layout.firsts.searchsorted(sources, "right") - 1
         numbers = sources - layout.firsts[blocks]
         sums = np.bincount(blocks, leads, design.CONSTANT + 1)
@@ -102,7 +97,7 @@ class Ledger:
         self.totals["linear, link ends"] = float(sums[design.CITES : design.CONSTANT].sum())
         self._counts[0] = sums[design.DEGREE]
         if self.channels.space:
-            self._enter_vectors(workings, gains[LINEAR] + likely)
+            self._enter_vectors(workings, by_lane)
 
         # A row holds its blocks of words first. A term's part is spread over its paths by count.
         in_path, flat = (blocks < design.TERM).sum(), (blocks < design.CITES).sum()
@@ -121,12 +116,10 @@ class Ledger:
             ends &= ~own
             self._add_to_links(numbers[ends], blocks[ends] == design.CITED_BY, leads[ends])
 
-    def _enter_vectors(self, workings: Workings, gains: np.ndarray) -> None:
+    def _enter_vectors(self, workings: Workings, by_lane: np.ndarray) -> None:
         """A link brings the vector at its end, and those one step beyond."""
         assert self.channels.space
-        dense = self.channels.machines.dense[:, : len(gains) * linear.FOLDS]
-        by_fold = dense.reshape(len(dense), len(gains), linear.FOLDS)
-        weights = linear.seen_from(workings.views.repeat(len(dense)), by_fold) @ gains
+        weights = self.channels.machines.dense[:, : len(by_lane)] @ by_lane
         leads, self.direction = self.channels.space.split(self.query, weights)
         self._links += leads
         self.totals["encoder, own text"] = float(workings.dense[0] @ weights - leads.sum())

@@ -6,13 +6,13 @@ import numpy as np
 
 from evipath.engine.fused import linear
 from evipath.engine.fused.channels import ONE_CHANNEL, SMOOTHING, Channels, word_entries
-from evipath.engine.scanb.factors import Factors
 from evipath.engine.fused.design import design_of
 from evipath.engine.fused.meanings import Basis, Examples, Space, dense_rows, space_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Fitted, in_batches
-from evipath.engine.stacking import Penalties, Weights, fit_weights, sample_rows
+from evipath.engine.method import Fitted, in_batches, sample_rows
+from evipath.engine.scanb.factors import Factors
+from evipath.engine.stacking import Penalties, Weights, fit_weights
 from evipath.engine.summing import ruled_out
 
 # Where each weight starts, and stays if there are few labels. The order is that of the channels.

@@ -47,6 +47,11 @@ class Machines(NamedTuple):
             lanes = lanes + dense.astype(float) @ self.dense[:, : classes * FOLDS]
         return lanes.reshape(rows.length, classes, FOLDS)
 
+    def shares(self, row: Lists, columns: np.ndarray, by_lane: np.ndarray) -> np.ndarray:
+        """What each entry of a row adds to a weighted sum of the lanes."""
+        width = _block_width(len(by_lane) // FOLDS)
+        return _shares(self, row, columns, by_lane, width)
+
 
 def folds_of(keys: np.ndarray) -> np.ndarray:
     return (keys % FOLDS).astype(np.int32)
@@ -58,6 +63,11 @@ _VIEWS = np.vstack([np.eye(FOLDS), np.full(FOLDS, 1 / FOLDS)])
 def seen_from(views: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Each row's scores by class, in its own view."""
     return np.einsum("dcf,df->dc", scores, _VIEWS[views])
+
+
+def lane_gains(gains: np.ndarray, view: int) -> np.ndarray:
+    """From a weight on each class's score in one view."""
+    return (gains[:, None] * _VIEWS[view]).ravel()
 
 
 def train(
@@ -175,3 +185,19 @@ def _score(machines: Machines, rows: Lists, columns: np.ndarray, out: np.ndarray
                 else:
                     for at in range(first, last):
                         out[row, block, machines.lanes[at]] += value * machines.weights[at]
+
+
+@summing_kernel
+def _shares(
+    machines: Machines, row: Lists, columns: np.ndarray, by_lane: np.ndarray, width: int
+) -> np.ndarray:
+    shares = np.zeros(len(row.items))
+    for entry in range(len(shares)):
+        column = columns[row.items[entry]]
+        for block in range(len(machines.starts) if column >= 0 else 0):
+            for at in range(machines.starts[block, column], machines.starts[block, column + 1]):
+                lane = block * width + machines.lanes[at]
+                if lane < len(by_lane):
+                    shares[entry] += by_lane[lane] * machines.weights[at]
+        shares[entry] *= row.values[entry] * UNIT
+    return shares

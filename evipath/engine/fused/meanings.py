@@ -8,8 +8,7 @@ import numpy as np
 
 from evipath.engine.compiling import kernel
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Fitted
-from evipath.engine.stacking import sample_rows
+from evipath.engine.method import Fitted, sample_rows
 from evipath.lists import Lists
 
 AXES = 128

@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training, position
-from evipath.engine.method import Fitted, packed_names, unpacked_names
-from evipath.engine.multinomial import Entries
+from evipath.engine.method import Fitted, packed_names, sample_rows, unpacked_names
 from evipath.engine.scanb.factors import Words, sums_beside
 from evipath.engine.scanb.model import Part, ScanbModel
 from evipath.engine.scanb.settings import Scanb
-from evipath.engine.stacking import Penalties, Weights, fit_weights, sample_rows
+from evipath.engine.stacking import Penalties, Weights, fit_weights
 from evipath.engine.summing import log_priors
 
 # The paths with the most holders get a weight each. The rest share one; attributes another.
@@ -32,6 +31,7 @@ class LearnedScanb(ScanbModel):
         for channel, name in enumerate(unpacked_names(fitted["paths"]), FIRST_OWN):
             if (path := position(graph.paths, name)) >= 0:
                 self._channels[path] = channel
+        self.centred = not training.several
         self._used = scanb.attributes | ~is_attribute
 
     def parts(self, queries: Queries) -> list[Part]:
@@ -57,13 +57,6 @@ class LearnedScanb(ScanbModel):
             channels = np.full(len(self._channels) + 1, STRUCTURE, np.int32)
             parts.append(Part(factors.structure, entries, channels, is_structure=True))
         return parts
-
-    def likelihoods(self, part: Part, entries: Entries) -> np.ndarray:
-        """Less their mean over the classes, which would otherwise swamp class-to-class terms."""
-        scores = super().likelihoods(part, entries)
-        if not self.training.several:
-            scores -= scores.mean(axis=2, keepdims=True)
-        return scores
 
 
 def learn_weights(scanb: Scanb, graph: Graph, training: Training) -> Fitted:

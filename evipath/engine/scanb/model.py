@@ -28,6 +28,8 @@ class Part(NamedTuple):
 
 class ScanbModel(SummingModel):
     weights: Weights
+    centred = False
+    """Whether likelihoods lose their mean over the classes, which would swamp mixing."""
 
     def __init__(self, scanb: Scanb, graph: Graph, training: Training):
         super().__init__(graph, training)
@@ -39,7 +41,10 @@ class ScanbModel(SummingModel):
 
     def likelihoods(self, part: Part, entries: Entries) -> np.ndarray:
         """By document, channel and class."""
-        return part.factor.scores(entries, part.channels, len(self.weights.channels))
+        scores = part.factor.scores(entries, part.channels, len(self.weights.channels))
+        if self.centred:
+            scores -= scores.sum(axis=2, keepdims=True) / scores.shape[2]
+        return scores
 
     def evidence(self, queries: Queries) -> np.ndarray:
         first, *rest = (self.likelihoods(part, part.entries) for part in self.parts(queries))
@@ -54,26 +59,33 @@ class ScanbModel(SummingModel):
     def reason(self, query: Queries) -> Reasoning:
         """Each word's and each element's share, of the winner's score and of its lead."""
         graph, features = self.graph, query.features.items
-        shares = [np.zeros((len(each.items), len(self.weights.bias))) for each in query[1:3]]
-        for part in self.parts(query):
-            shares[part.is_structure] += self.weights.apply(
-                self.likelihoods(part, part.entries.singly())
-            )
-        baseline, all_shares = self.baselines(query)[0], np.concatenate(shares)
-        scores = self.scores(query)[0]
-        contrast = Contrast.of(scores, self.training)
         paths = np.concatenate([graph.feature_paths[features], query.elements.items])
-        leads, own = contrast.lead(all_shares), all_shares[:, contrast.label]
+        baseline, parts = self.baselines(query)[0], self.parts(query)
+        evidence = [self.likelihoods(part, part.entries) for part in parts]
+        scores = baseline + self.weights.apply(sum(evidence[1:], evidence[0]))[0]
+        contrast = Contrast.of(scores, self.training)
+        gains = self.weights.towards(np.array([contrast.signs, contrast.signs > 0]))
+        if self.centred:
+            gains -= gains.mean(axis=2, keepdims=True)
+        shares = np.zeros((2, len(paths)))
+        for part in parts:
+            span = np.s_[len(features) :] if part.is_structure else np.s_[: len(features)]
+            shares[:, span] += part.factor.shares(part.entries, part.channels, gains)
+        leads, own = shares
+        terms, places = graph.feature_terms[features].tolist(), paths.tolist()
 
         def item(at: int) -> Item:
-            path = graph.paths[paths[at]]
-            if at >= len(features):
-                return Item("path", path)
-            return Item("term", graph.terms[graph.feature_terms[features[at]]], path)
+            path = graph.paths[places[at]]
+            return (
+                Item("term", graph.terms[terms[at]], path)
+                if at < len(terms)
+                else Item("path", path)
+            )
 
+        strongest = contrast.strongest(leads)
         clues = [
-            contrast.clue([item(at)], leads[at], {"share": float(own[at])})
-            for at in contrast.strongest(leads)
+            contrast.clue([item(at)], lead, {"share": share})
+            for at, lead, share in zip(strongest, *shares[:, strongest].tolist(), strict=True)
         ]
         lead_by_path, own_by_path = np.bincount(paths, leads), np.bincount(paths, own)
         listed = sum(clue.details["share"] for clue in clues)
@@ -86,7 +98,7 @@ class ScanbModel(SummingModel):
                     "share": float(own_by_path[path]),
                     "contribution": float(lead_by_path[path]),
                 }
-                for path in sorted(set(paths.tolist()))
+                for path in sorted(set(places))
             },
         }
         return contrast.reasoning(clues, contrast.lead(baseline), leads.sum(), summary)

@@ -48,18 +48,18 @@ def change_edges(
     gone = distinct(pair_keys(removed[:, 0], removed[:, 1]))
     directions: tuple[Direction, ...] = ("out", "in")
     for direction in directions:
-        touched = distinct(
-            np.concatenate([_cells(relation, direction, edges) for edges in (removed, added)])
-        )
-        kept = _read(database, relation, touched, 0)
+        new_keys, emptied = (_cells(relation, direction, edges) for edges in (added, removed))
+        kept = _read(database, relation, distinct(np.concatenate([emptied, new_keys])), 0)
         kept = kept[~is_among(pair_keys(kept[:, 0], kept[:, 1]), gone)]
         edges = np.concatenate([kept, added], dtype="<i4")
-        keys = _cells(relation, direction, edges)
+        keys = np.concatenate([_cells(relation, direction, kept), new_keys])
         order = np.argsort(keys, kind="stable" if direction == "out" else None)
         keys, edges = keys[order], edges.take(order, axis=0)
         first = run_starts(keys)
-        database.run("delete_cells", to_json(touched[~is_among(touched, keys[first])].tolist()))
-        blobs = (part.data for part in np.split(edges, first[1:]))
+        emptied = distinct(emptied[~is_among(emptied, keys[first])])
+        database.run("delete_cells", to_json(emptied.tolist()))
+        cuts, packed = (first * 4 * edges.shape[1]).tolist(), edges.view(np.uint8).ravel().data
+        blobs = map(packed.__getitem__, map(slice, cuts, [*cuts[1:], None]))
         database.run_many("put_cell", zip(keys[first].tolist(), blobs, strict=False))
 
 

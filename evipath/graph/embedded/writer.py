@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from itertools import compress, count
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from evipath.graph.embedded.cells import BLOCK_BITS, change_edges
 from evipath.graph.embedded.database import Database
 from evipath.graph.encoding import caption, encode_document, to_json
 from evipath.graph.store import ENCODER, Change, Kind, Relation, Store, link_changes
-from evipath.lists import distinct, key_pairs, pair_keys
+from evipath.lists import distinct, key_pairs, pair_keys, run_starts
 from evipath.progress import advance
 
 
@@ -33,6 +33,7 @@ def write_change(store: Store, database: Database, change: Change) -> None:
         ),
     )
     relinked = writer.change_links(change, deleted)
+    writer.count_usage()
     writer.drop_unused()
     database.run_many("put_setting", ((k, to_json(v)) for k, v in change.settings.items()))
     reshaped = bool(change.documents or change.deleted or relinked or ENCODER in change.settings)
@@ -46,6 +47,7 @@ class _Writer:
         self.database = database
         self.first_new = database.run("last_number", kind="node")[0][0] + 1
         self.known: dict[Kind, dict[str, int]] = {"node": {}, "term": {}, "path": {}}
+        self.usage: list[tuple[np.ndarray, np.ndarray]] = []
         self.maybe_unused: dict[Kind, set[int]] = {"node": set(), "term": set(), "path": set()}
 
     def number(self, kind: Kind, names: Sequence[str], *columns: Sequence[str]) -> np.ndarray:
@@ -55,12 +57,10 @@ class _Writer:
             last = self.database.run("last_number", kind=kind)[0][0]
             if last >= 0:
                 known |= self.store.numbers(kind, unknown)
-            new = [row for row in zip(names, *columns, strict=True) if row[0] not in known]
-            rows: list[tuple[Any, ...]] = [
-                (number, *row) for number, row in enumerate(new, last + 1)
-            ]
-            self.database.run_many(f"add_{kind}", rows)
-            known |= {row[1]: row[0] for row in rows}
+            is_new = [name not in known for name in names]
+            new = [list(compress(column, is_new)) for column in (names, *columns)]
+            self.database.run_many(f"add_{kind}", zip(count(last + 1), *new))
+            known.update(zip(new[0], count(last + 1)))
         return np.fromiter(map(known.__getitem__, names), np.int32, len(names))
 
     def put_documents(self, change: Change) -> None:
@@ -102,8 +102,7 @@ class _Writer:
         change_edges(self.database, Relation.HAS_PATH, old_paths, has_path)
         for edges, sign in ((old_terms, -1), (contains, 1)):
             keys, uses = np.unique(pair_keys(edges[:, 1], edges[:, 2]), return_counts=True)
-            rows = np.column_stack([key_pairs(keys), sign * uses]).tolist()
-            self.database.run_many("add_usage", rows)
+            self.usage.append((keys, sign * uses))
         self.maybe_unused["term"].update(distinct(old_terms[:, 1]).tolist())
         self.maybe_unused["path"].update(distinct(old_paths[:, 1]).tolist())
 
@@ -117,6 +116,15 @@ class _Writer:
         change_edges(self.database, Relation.CITES, removed, new)
         self.maybe_unused["node"].update(np.concatenate([removed.ravel(), deleted]).tolist())
         return bool(len(removed) or len(new))
+
+    def count_usage(self) -> None:
+        """Once for all blocks, which mostly hold the same terms."""
+        if self.usage:
+            keys, uses = map(np.concatenate, zip(*self.usage, strict=True))
+            order = keys.argsort(kind="stable")
+            first = run_starts(keys[order])
+            columns = *key_pairs(keys[order][first]).T, np.add.reduceat(uses[order], first)
+            self.database.run_many("add_usage", zip(*(c.tolist() for c in columns), strict=True))
 
     def drop_unused(self) -> None:
         if terms := self.maybe_unused["term"]:
