@@ -61,7 +61,9 @@ class Fits:
                 self._known[name] = fit
                 return fit
         fit = method.learn(*snapshot())
-        whole = hashlib.sha256(b"".join(part.tobytes() for part in fit.values()))
+        whole = hashlib.sha256()
+        for part in fit.values():
+            whole.update(np.ascontiguousarray(part).data)
         stamp = {"stamp": np.frombuffer(whole.digest(), np.uint8)}
         described = {"classes": packed_names(labels.classes), "several": np.array(labels.several)}
         self._known[name] = fit = fit | described | stamp | {"labelled": keys}

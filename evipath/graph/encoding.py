@@ -57,8 +57,12 @@ def encode_arrays(arrays: Mapping[str, np.ndarray]) -> list[bytes]:
     """An .npz file, in pieces small enough for one value of a database."""
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
-    whole = buffer.getvalue()
-    return [whole[start : start + PIECE_BYTES] for start in range(0, len(whole), PIECE_BYTES)]
+    pieces = []
+    while size := buffer.getbuffer().nbytes:  # from the end, so that no whole copy is held
+        start = buffer.seek((size - 1) // PIECE_BYTES * PIECE_BYTES)
+        pieces.append(buffer.read())
+        buffer.truncate(start)
+    return pieces[::-1]
 
 
 def decode_arrays(pieces: Iterable[bytes]) -> dict[str, np.ndarray] | None:

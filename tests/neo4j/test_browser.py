@@ -15,7 +15,7 @@ from neo4j.graph import Path as GraphPath
 import evipath
 from evipath import Document, browser
 from evipath.browser.queries import literal
-from evipath.explaining import save_explanations
+from evipath.explaining import for_saving
 from evipath.results import explanation as results
 
 DEMO = Path(evipath.__file__).with_name("demo")
@@ -128,8 +128,8 @@ def test_why_suits_other_evidence_and_stops_at_25_nodes(papers):
         evidence("path", path, -1.0),
         evidence("document", "c23", 0.5, *chain),
     ]
-    explanation = results.Explanation("p07", "", {"ecology": 0.6}, "other", found, {})
-    save_explanations(papers.store, [explanation], replace_all=False)
+    explanation = results.Explanation("p07", "", {"ecology": 0.6}, "other", found, {}, None)
+    papers.store.save_predictions(for_saving([explanation]))
     rows = answer(papers, "why", id="p07")
     assert [row["weight"] for row in rows] == [-3, 2, -1]
     assert rows[0]["support"].relationships[0]["caption"] == "-3 ecology"
