@@ -24,7 +24,7 @@ def test_two_writers_and_a_reader(collection, start_writer):
     writers = start_writer(1, 5), start_writer(11, 5)
     while any(writer.poll() is None for writer in writers):
         for method in METHODS:
-            assert collection.classify("0-0", method).confidences.sum() == pytest.approx(1)
+            assert 0 < collection.classify("0-0", method)["0-0"].confidence <= 1
         # A file shows a load whole or not at all; Neo4j shows it batch by batch.
         assert not collection.store.files() or collection.info().documents % len(batch(0)) == 0
     assert [writer.returncode for writer in writers] == [0, 0]
