@@ -45,7 +45,8 @@ def classified(
         if request.feed == "live":
             raise InputError("a precision is measured on the snapshot, not on the live feed")
         request = request._replace(feed="snapshot")
-    store, saved = workspace.store, {}
+    store = workspace.store
+    saved: dict[str, str] = {}
     ids = [target for target in targets if isinstance(target, str)]
     new = [analysed_by(workspace, target) for target in targets if isinstance(target, Document)]
     if wishes.save and new:

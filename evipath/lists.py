@@ -45,11 +45,12 @@ class Lists(NamedTuple):
     @classmethod
     def from_dicts(cls, rows: Sequence[dict[int, int]]) -> Lists:
         """Build from one {item: value} for each list."""
-        starts, items, values = [0], [], []
+        starts, items = [0], []
+        values: list[int] = []
         for row in rows:
             ordered = sorted(row)
             items += ordered
-            values += [row[item] for item in ordered]
+            values += map(row.__getitem__, ordered)
             starts.append(len(items))
         return cls(
             np.array(starts, np.int32), np.array(items, np.int32), np.array(values, np.float32)

@@ -117,11 +117,6 @@ class LocalServer:
         """End at once, as in a crash."""
         self._end(signal.SIGKILL)
 
-    def restart(self) -> Self:
-        """Start again on the same data and ports."""
-        self.stop()
-        return self.start()
-
     def _end(self, how: signal.Signals) -> None:
         if self.process:
             self.process.send_signal(how)

@@ -79,10 +79,9 @@ class Multinomial:
         _score(self.tally, training.labels, *counts, entries, channels, self._settings, out)
         return out
 
-    def shares(self, entries: Entries, channels: np.ndarray, gains: np.ndarray) -> np.ndarray:
-        """What each entry adds to some sums, given the gains by sum, channel and class."""
-        alone = self.scores(entries.singly(), channels * 0, 1)[:, 0]
-        return np.einsum("sec,ec->se", gains[:, channels[entries.groups]], alone)
+    def singly(self, entries: Entries) -> np.ndarray:
+        """By entry and class."""
+        return self.scores(entries.singly(), np.zeros(len(self.tally.sizes), np.int32), 1)[:, 0]
 
     @property
     def _settings(self) -> tuple[float, bool]:

@@ -6,11 +6,14 @@ A new paper can be what a stored reference meant, so all stored records are read
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from itertools import chain
+from itertools import chain, compress
+from operator import not_
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +27,7 @@ from evipath.works.identifiers import identifier, preferred_first
 from evipath.works.matching import match
 from evipath.works.merging import identity, merged, named, same_papers
 
+_SECOND_RECORDS = "second records of a paper, which were merged"
 _IDENTIFIER = re.compile(r"10\.\d{4,9}[/%]|pmid|PMID|pubmed\.|openalex\.")
 
 
@@ -50,53 +54,64 @@ def reconciled(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> 
     return _respelt(store, stored, corpus)
 
 
+class _Papers(NamedTuple):
+    """One document for each paper, stored or new."""
+
+    by_id: dict[str, Document]
+    given: list[str]
+    """Those that this load has a record of."""
+    absorbed: dict[str, str]
+    second_records: int
+    plain: list[Document]
+    """The load's documents that are no paper of any export."""
+
+
+def _papers(stored: Mapping[str, Document], loaded: list[Document]) -> _Papers:
+    # A table of ids and labels makes no record, but a row with a DOI and a text does.
+    is_record = [bool(d.work or (d.fields is not None and identity(d).ids)) for d in loaded]
+    everything = [*(stored[id] for id in sorted(stored)), *compress(loaded, is_record)]
+    papers = _Papers({}, [], {}, 0, list(compress(loaded, map(not_, is_record))))
+    taken, seconds = set(stored), 0
+    for places in same_papers(everything, len(stored)):
+        old = [everything[place] for place in places if place < len(stored)]
+        new = [everything[place] for place in places if place >= len(stored)]
+        if not any(each.work for each in old + new):
+            papers.plain.extend(new)
+            papers.by_id.update((each.id, each) for each in (old or new)[:1])
+            continue
+        paper = reduce(merged, old + new)
+        if not old:
+            paper = named(paper, preferred_first(each.id for each in new) + paper.aliases, taken)
+            taken.add(paper.id)
+        papers.absorbed.update((each.id, paper.id) for each in old[1:])
+        papers.by_id[paper.id] = paper
+        if new:
+            papers.given.append(paper.id)
+            seconds += len(new) - 1
+    return papers._replace(second_records=seconds)
+
+
 def _with_works(
     store: Store, stored: Mapping[str, Document], corpus: Corpus, withheld: set[str]
 ) -> Corpus:
-    records = [document for document in corpus.documents if document.work]
-    plain = [document for document in corpus.documents if not document.work]
-    everything = [*(stored[id] for id in sorted(stored)), *records]
-    taken, skipped = set(stored), corpus.skipped.copy()
-    papers, given = {}, []
-    absorbed: dict[str, str] = {}
-    for places in same_papers(everything, len(stored)):
-        group = [everything[place] for place in places]
-        old = [each.id for each, place in zip(group, places, strict=True) if place < len(stored)]
-        paper = reduce(merged, group)
-        if not old:
-            names = preferred_first(each.id for each in group) + paper.aliases
-            paper = named(paper, names, taken)
-            taken.add(paper.id)
-        absorbed |= dict.fromkeys(old[1:], paper.id)
-        if len(group) > len(old):
-            given.append(paper.id)
-            skipped["second records of a paper, which were merged"] += len(group) - len(old) - 1
-        papers[paper.id] = paper
-    others = {each.id: each for each in plain if each.fields is not None and identity(each).ids}
-    identities = {id: identity(paper) for id, paper in (others | papers).items()}
+    papers, given, absorbed, second_records, plain = _papers(stored, corpus.documents)
     works = {id: paper.work for id, paper in papers.items() if paper.work}
+    identities = {id: identity(paper) for id, paper in papers.items()}
     matches = match({id: work.cited for id, work in works.items()}, identities)
     for id, work in works.items():
         cited = {matches.ids[reference] for reference in work.cited} - {id, ""}
         fields = {p: text for p, text in (papers[id].fields or {}).items() if p not in withheld}
         papers[id] = replace(papers[id], fields=fields, references=tuple(sorted(cited)))
     changed = [id for id in works if id in stored and papers[id] != stored[id]]
-    references = [(id, reference) for id in given for reference in works[id].cited]
-    distinct = {(id, matches.ids[reference]) for id, reference in references}
-    distinct -= {(id, id) for id in given}
-    rate = MatchRate(
-        len(distinct),
-        sum(cited in identities for _, cited in distinct),
-        sum(reference in matches.ambiguous for _, reference in references),
-    )
-    documents = [papers[id] for id in dict.fromkeys(given + changed)]
+    ends = [end for id in given for end in papers[id].references or ()]
+    ambiguous = sum(each in matches.ambiguous for id in given for each in works[id].cited)
     corpus = replace(
         corpus,
-        documents=documents + plain,
-        skipped=+skipped,
+        documents=[papers[id] for id in dict.fromkeys(given + changed)] + plain,
+        skipped=corpus.skipped + Counter({_SECOND_RECORDS: second_records}),
         withheld=sorted(withheld),
         absorbed=absorbed,
-        match_rate=rate if records else None,
+        match_rate=MatchRate(len(ends), sum(map(papers.__contains__, ends)), ambiguous),
     )
     if absorbed:
         _inherit_labels(store, corpus)

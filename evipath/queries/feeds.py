@@ -54,7 +54,9 @@ class LiveFeed:
         store = self.store
         self.calls += 1
         stored = _numbers(store.numbers("node", [*{*ids, *(each.id for each in unstored)}]))
-        new_terms = list({term for document in unstored for _, term in document.counts})
+        new_terms = list(
+            {term for each in unstored for counts in each.counts.values() for term in counts}
+        )
         own_terms = store.edges(Relation.CONTAINS, stored)[:, 1]
         terms = _union(own_terms, _numbers(store.numbers("term", new_terms)))
         cited = [id for document in unstored for id in document.references]

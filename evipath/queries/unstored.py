@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,8 @@ class Unstored(NamedTuple):
     """A document cut into terms as its store would do it."""
 
     document: Document
-    counts: Counter[tuple[str, str]]
-    """By (path, term)."""
+    counts: dict[str, Counter[str]]
+    """By path and term."""
     elements: dict[str, int]
     lengths: dict[str, int]
     references: tuple[str, ...]
@@ -34,12 +35,11 @@ class Unstored(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, analyser: Analyser) -> Unstored:
-        counts: Counter[tuple[str, str]] = Counter()
-        lengths = {}
+        counts, lengths = {}, {}
         words: dict[str, str] = {}
         for path, text in (document.fields or {}).items():
             pairs = analyser.terms(path, text)
-            counts.update([(path, term) for term, _ in pairs])
+            counts[path] = Counter(map(itemgetter(0), pairs))
             lengths[path] = len(pairs)
             words.update(reversed(pairs))
         references = tuple(id for id in document.references or () if id != document.id)
@@ -89,31 +89,33 @@ def _known_path(graph: Graph, path: str) -> int:
 
 def _features(graph: Graph, document: Unstored, paths: dict[str, int]) -> dict[int, int]:
     """A word at a path where the collection never has it is read as at the path that has most."""
-    numbers, usual = graph.derived("usual", lambda: _usual_places(graph))
+    places = graph.derived("usual", lambda: _usual_places(graph))
     found: dict[int, int] = {}
     elsewhere = []
-    for (path, name), count in document.counts.items():
-        if (term := numbers.get(name)) is not None:
-            feature, usual_path = usual[term]
-            if paths[path] in (usual_path, -1):
-                found[feature] = found.get(feature, 0) + count
-            else:
-                elsewhere.append((term << 32 | paths[path], feature, count))
+    for name, counts in document.counts.items():
+        path = paths.get(name, -1)
+        for place, count in zip(map(places.get, counts), counts.values(), strict=True):
+            if place:
+                term, feature, usual_path = place
+                if path == usual_path or path < 0:
+                    found[feature] = found.get(feature, 0) + count
+                else:
+                    elsewhere.append((term << 32 | path, feature, count))
     if elsewhere:
         wanted = np.array([key for key, _, _ in elsewhere])
-        places = graph.feature_keys.searchsorted(wanted)
-        keys = graph.feature_keys.take(places, mode="clip").tolist()
-        for (key, feature, count), place, there in zip(
-            elsewhere, places.tolist(), keys, strict=True
-        ):
-            feature = place if key == there else feature
+        nearest = graph.feature_keys.searchsorted(wanted)
+        keys = graph.feature_keys.take(nearest, mode="clip").tolist()
+        for (key, feature, count), at, there in zip(elsewhere, nearest.tolist(), keys, strict=True):
+            feature = at if key == there else feature
             found[feature] = found.get(feature, 0) + count
     return found
 
 
-def _usual_places(graph: Graph) -> tuple[dict[str, int], list[tuple[int, int]]]:
-    """The terms that have a feature; and for each term, its commonest feature and that path."""
-    features = graph.usual_features
-    numbers = {graph.terms[term]: term for term in np.flatnonzero(features >= 0).tolist()}
-    paths = np.append(graph.feature_paths, -1)[features]
-    return numbers, list(zip(features.tolist(), paths.tolist(), strict=True))
+def _usual_places(graph: Graph) -> dict[str, tuple[int, int, int]]:
+    """Each term that has a feature: its number, its commonest feature, and that one's path."""
+    terms = np.flatnonzero(graph.usual_features >= 0)
+    features = graph.usual_features[terms]
+    places = zip(
+        terms.tolist(), features.tolist(), graph.feature_paths[features].tolist(), strict=True
+    )
+    return {graph.terms[place[0]]: place for place in places}

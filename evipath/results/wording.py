@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from evipath.engine.method import Clue, Item, Reasoning
+from evipath.engine.method import Clue, Item, Reasoning, decide
 from evipath.graph.encoding import caption
 from evipath.results.explanation import Evidence, Explanation, Hop, Node, Subject
-from evipath.results.predictions import chosen_labels
 
 TITLE_CHARACTERS = 60
 
@@ -35,11 +34,13 @@ def worded(
             clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
         )
 
-    (labels,) = chosen_labels(classes, reasoning.confidences[None])
+    shares = reasoning.confidences.tolist()
+    labels = decide(reasoning.confidences[None])[0].nonzero()[0].tolist()
+    labels.sort(key=shares.__getitem__, reverse=True)
     return Explanation(
         subject.document.id,
         caption(subject.document),
-        {label: float(reasoning.confidences[classes.index(label)]) for label in labels},
+        {classes[label]: shares[label] for label in labels},
         method,
         list(map(evidence, reasoning.clues)),
         reasoning.summary,

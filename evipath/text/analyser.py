@@ -7,6 +7,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ class Analyser:
             values = (line.strip()[:LONGEST_VALUE] for line in lines)
             return [(f"{kind}={_folded(value)}", value) for value in values if value]
         chunks = text.encode().translate(ASCII_FOLD).split()
-        return [pair for pairs in map(self._remembered, chunks) for pair in pairs]
+        return list(chain.from_iterable(map(self._remembered, chunks)))
 
     def chunk_terms(self, chunk: bytes) -> list[tuple[str, str]]:
         """The terms of one run of text between ASCII separators."""

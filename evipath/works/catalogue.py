@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
 from evipath.records import Citation
-from evipath.works.identifiers import OTHER, kind_of
+from evipath.works.identifiers import DOI, OTHER, kind_of
 from evipath.works.names import (
     letters,
     same_author,
@@ -190,7 +190,7 @@ def _fits_volume(reference: Citation, work: Citation) -> bool:
 
 def _may_share_an_id(one: Citation, other: Citation) -> bool:
     """The abstracts of one supplement often share its DOI, and are different works."""
-    if any(kind_of(id) > 1 for id in one.ids if id in other.ids):
+    if any(kind_of(id) != DOI for id in one.ids if id in other.ids):
         return True
     others = one.authors and other.authors and not _same_first_surname(one, other)
     return not (_titles_clash(one, other) and (others or _ids_clash(one, other)))

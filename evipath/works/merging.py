@@ -33,10 +33,10 @@ def same_papers(documents: Sequence[Document], stored: int) -> Iterator[list[int
 
     for place, document in enumerate(documents):
         own = identity(document)
-        if not document.work:
-            plain[document.id] = place
         others = catalogue.records_of(own) if place >= stored else []
-        for other in others + [plain[id] for id in [document.id] if id in plain]:
+        if not document.work:
+            plain.setdefault(document.id, place)
+        for other in [*others, plain.get(document.id, place)]:
             first, second = sorted((leader(other), leader(place)))
             leaders[second] = first
         catalogue.add(own)

@@ -137,3 +137,16 @@ def test_web_of_science_without_its_dois(data):
     assert found.citations > found.by_doi == 861
     assert found.recall >= 0.9
     assert found.precision >= 0.99
+
+
+def test_a_row_with_a_doi_and_a_record_are_one_document_in_any_order(export, fresh):
+    row = [evipath.Document(f"doi:{HAMMING.doi}", {"title": "Codes", "notes": "Read it."}, ("a",))]
+    record = export(papers.wos)
+    for loads in [(row, record)], [(row,), (record,)], [(record,), (row,)]:
+        collection = fresh()
+        for sources in loads:
+            collection.load(*sources)
+        found = collection.document(HAMMING.doi)
+        assert (collection.info().documents, collection.info().links) == (3, 2)
+        assert (found.fields["title"], found.fields["notes"]) == (HAMMING.title, "Read it.")
+        assert found.labels == ("a",)

@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import cached_property
 from typing import Literal
 
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Clue, Item, Step
 from evipath.engine.rules.induction import COUNT, COVER, ESET, LABEL, MERIT, ORDER, SIZE, Found
-from evipath.engine.rules.items import FEATURE, NEAR, OUT, OWN, PATH, TERM, Held, dsets_of
+from evipath.engine.rules.items import (
+    FEATURE,
+    ITEM,
+    NEAR,
+    OUT,
+    OWN,
+    PATH,
+    TERM,
+    VIA,
+    Held,
+    dsets_of,
+)
 from evipath.engine.rules.settings import CRITERIA
 
 NEIGHBOURS_SHOWN = 3
@@ -45,9 +57,13 @@ class _Namer:
         self.graph = graph
         self.training = training
         self.first: list[int] = dsets_of(graph).first.tolist()
-        self.via = {item: via for item, _, via in held.table.tolist()}
+        self.table = held.table
         self.cited = set(query.cites.items.tolist())
         self.neighbours: list[int] = held.own_rows[: held.own_starts[1]].tolist()
+
+    @cached_property
+    def via(self) -> dict[int, int]:
+        return dict(zip(self.table[:, ITEM].tolist(), self.table[:, VIA].tolist(), strict=True))
 
     def name(self, item: int, label: int) -> list[Item]:
         graph = self.graph

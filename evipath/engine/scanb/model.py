@@ -39,15 +39,15 @@ class ScanbModel(SummingModel):
     @abstractmethod
     def parts(self, queries: Queries) -> list[Part]: ...
 
-    def likelihoods(self, part: Part, entries: Entries) -> np.ndarray:
+    def likelihoods(self, part: Part) -> np.ndarray:
         """By document, channel and class."""
-        scores = part.factor.scores(entries, part.channels, len(self.weights.channels))
+        scores = part.factor.scores(part.entries, part.channels, len(self.weights.channels))
         if self.centred:
             scores -= scores.sum(axis=2, keepdims=True) / scores.shape[2]
         return scores
 
     def evidence(self, queries: Queries) -> np.ndarray:
-        first, *rest = (self.likelihoods(part, part.entries) for part in self.parts(queries))
+        first, *rest = map(self.likelihoods, self.parts(queries))
         return sum(rest, first)
 
     def baselines(self, queries: Queries) -> np.ndarray:
@@ -61,16 +61,21 @@ class ScanbModel(SummingModel):
         graph, features = self.graph, query.features.items
         paths = np.concatenate([graph.feature_paths[features], query.elements.items])
         baseline, parts = self.baselines(query)[0], self.parts(query)
-        evidence = [self.likelihoods(part, part.entries) for part in parts]
-        scores = baseline + self.weights.apply(sum(evidence[1:], evidence[0]))[0]
-        contrast = Contrast.of(scores, self.training)
-        gains = self.weights.towards(np.array([contrast.signs, contrast.signs > 0]))
+        alone = np.concatenate([part.factor.singly(part.entries) for part in parts])
+        channels = np.concatenate([part.channels[part.entries.groups] for part in parts])
         if self.centred:
-            gains -= gains.mean(axis=2, keepdims=True)
-        shares = np.zeros((2, len(paths)))
-        for part in parts:
-            span = np.s_[len(features) :] if part.is_structure else np.s_[: len(features)]
-            shares[:, span] += part.factor.shares(part.entries, part.channels, gains)
+            alone -= alone.sum(axis=1, keepdims=True) / alone.shape[1]
+        member = np.arange(len(self.weights.channels))[:, None] == channels
+        scores = baseline + self.weights.apply((member @ alone)[None])[0]
+        contrast = Contrast.of(scores, self.training)
+        signs = contrast.signs
+        gains = self.weights.towards(np.array([signs, signs > 0]))
+        by_entry = np.einsum("sec,ec->se", gains[:, channels], alone)
+        shares, start = np.zeros((2, len(paths))), 0
+        for part in parts:  # each has an entry for every word, or else for every element
+            first, count = len(features) * part.is_structure, len(part.entries.units)
+            shares[:, first : first + count] += by_entry[:, start : start + count]
+            start += count
         leads, own = shares
         terms, places = graph.feature_terms[features].tolist(), paths.tolist()
 

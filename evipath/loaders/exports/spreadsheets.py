@@ -26,6 +26,7 @@ TAGS = Tags(
     area="researchareas",
     type="documenttype",
     references="references citedreferences",
+    key="id",
 )
 
 
