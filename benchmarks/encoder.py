@@ -18,6 +18,8 @@ from evipath.engine.graph import Graph
 
 CORPORA = ("m10", "debian", "webkb", "cora", "citeseer", "pubmed", "reuters")
 WITH_PEER = CORPORA[:3]
+# Another build of the peer, with the full-precision model: with many labels, and with few.
+MEASURED_APART = {"m10": (90.3, 84.6), "debian": (88.8, 82.5)}
 WITHOUT = Fused(tuple(name for name in CHANNELS if name != "encoder"))
 CHARACTERS_TIMED = 100_000
 # With more labels than this, the peer takes minutes for each fold.
@@ -39,7 +41,8 @@ def run(corpora: Sequence[str]) -> str:
                 accuracy,
                 "Micro-F1, %. The peer is LinearSVC on words, fields, link ends, the same vectors, "
                 "and those averaged over two hops. The target is 0.5 above it, and elsewhere a "
-                "loss of at most 0.3. EVIPATH_STORES names a folder that keeps the vectors.",
+                "loss of at most 0.3. Another build of that peer, measured apart, did better. "
+                "EVIPATH_STORES names a folder that keeps the vectors.",
                 with_hardware=False,
             ),
             report(speed, "The same sample of texts, cut at 256 tokens.") if speed else "",
@@ -60,6 +63,7 @@ def _accuracy(name: str, collection: Collection, few: bool) -> dict[str, str]:
         tested = sum(len(split.test) for split in parts[:most])
         compared = 100 * f1_scores(HeldOut(*(of[:tested] for of in runs[0])), training.classes)[0]
         folds = f" (on {most} folds, where ours is {compared:.2f})" * (most < len(parts))
+    apart = MEASURED_APART.get(name, (0, 0))[few]
     return {
         "corpus": name,
         "labels": "few" if few else "many",
@@ -67,6 +71,7 @@ def _accuracy(name: str, collection: Collection, few: bool) -> dict[str, str]:
         "without": f"{without:.2f}",
         "peer": f"{peer:.2f}{folds}" if peer else "",
         "target": verdict(compared, round(peer + 0.5 if peer else without - 0.3, 2)),
+        "peer measured apart": f"{apart} ({verdict(ours, apart + 0.5)})" if apart else "",
         "fewer errors than the peer": f"{(compared - peer) / (100 - peer):.0%}" if peer else "",
         "calibration error, with / without": " / ".join(
             f"{calibration_error(r):.3f}" for r in runs
