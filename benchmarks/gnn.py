@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import partial
-from statistics import median
 
 import numpy as np
 
@@ -12,7 +10,7 @@ from benchmarks.measuring import once, report, side_by_side, verdict
 from evipath.engine.evaluation import splits
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "webkb", "debian")
-EXPLAINED = 5
+EXPLAINED = 10
 # The network's folds cost the same, so where it is slow only the first ones are run.
 MOST_PEER_SECONDS = 15
 # GNNExplainer takes a dense mask of a neighbourhood's words, which beside a hub fills the memory.
@@ -25,9 +23,9 @@ def run(corpora: Sequence[str]) -> str:
         "Wall time for ten folds, with features built. The network has two layers of 64 units and "
         "stops after 10 epochs without gain on a ninth of the labels; it runs in the fastest of "
         "four layouts of words and links. Where fewer than ten of its folds were run, its time is "
-        f"scaled up to ten. An explanation is the median of {EXPLAINED} documents with at most "
-        f"{MOST_NEIGHBOURS} others within two links; GNNExplainer runs its default 100 epochs on "
-        "that subgraph alone.",
+        f"scaled up to ten. An explanation is the mean of {EXPLAINED} in a row, of documents with "
+        f"at most {MOST_NEIGHBOURS} others within two links; GNNExplainer runs its default 100 "
+        "epochs on that subgraph alone.",
     )
 
 
@@ -50,11 +48,12 @@ def _compared(name: str) -> dict[str, str]:
         around = (links @ links.sum(axis=1))[training.rows]
         rows = training.rows[(around > 1) & (around <= MOST_NEIGHBOURS)]
         rows = np.random.default_rng(0).choice(rows, EXPLAINED, replace=False).tolist()
-        times = [
-            side_by_side(partial(collection.explain, graph.ids[row]), partial(peer.explain, row))
-            for row in rows
-        ]
-    why, masks = (median(pair[side].seconds for pair in times) for side in (0, 1))
+        times = side_by_side(
+            lambda: [collection.explain(graph.ids[row]) for row in rows],
+            lambda: [peer.explain(row) for row in rows],
+            runs=3 if seconds < 60 else 1,
+        )
+    why, masks = (timing.seconds / EXPLAINED for timing in times)
     return {
         "corpus": name,
         "fused micro-F1": f"{ours.score:.4f}",
