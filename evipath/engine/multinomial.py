@@ -234,7 +234,7 @@ def _score_each(
             if unit >= 0 and weight:
                 own = _value(tally.by_unit, unit, row) if first < last else 0.0
                 scores = out[at, channels[group]]
-                _add_logs(units, unit, own, is_own, smoothing, several, weight, scores, not own)
+                _add_logs(units, unit, own, is_own, smoothing, several, weight, scores, True)
         for entry in range(entries.starts[at], entries.starts[at + 1]):
             group = entries.groups[entry]
             if mass[group]:
@@ -274,7 +274,7 @@ def _add_logs(
     """Add weight * log(1 + count / smoothing), less the same for the rest if there are several.
 
     Most classes have no count, and all of those get the same. `as_counted` says that the logs
-    kept with the counts apply: the smoothing is theirs, and no document is left out.
+    kept with the counts have this smoothing, and so hold wherever nothing is left out.
     """
     place = counted.places[unit] - 1
     total = counted.totals[place] - own + smoothing
@@ -283,14 +283,17 @@ def _add_logs(
         for label in range(len(scores)):
             scores[label] += shared
     first, last = np.uint64(counted.starts[place]), np.uint64(counted.starts[place + 1])
-    if as_counted:
+    if as_counted and not own:
         for at in range(first, last):
             scores[np.uint32(counted.labels[at])] += weight * counted.logs[at]
         return
     for at in range(first, last):
         label = counted.labels[at]
-        count = counted.counts[at] - own * is_own[label]
-        scores[label] += weight * _log_ratio(count, total, smoothing, several)
+        if as_counted and not several and not is_own[label]:
+            scores[label] += weight * counted.logs[at]
+        else:
+            count = counted.counts[at] - own * is_own[label]
+            scores[label] += weight * _log_ratio(count, total, smoothing, several)
 
 
 @helper

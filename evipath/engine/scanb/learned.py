@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training, position
-from evipath.engine.method import Fitted, packed_names, sample_rows, unpacked_names
+from evipath.engine.method import Fitted, in_batches, packed_names, sample_rows, unpacked_names
 from evipath.engine.scanb.factors import Words, sums_beside
 from evipath.engine.scanb.model import Part, ScanbModel
 from evipath.engine.scanb.settings import Scanb
@@ -71,7 +71,8 @@ def learn_weights(scanb: Scanb, graph: Graph, training: Training) -> Fitted:
     channels[[STRUCTURE, -1]] = 0.1, 0.5
     start = Weights(np.zeros(classes), channels, np.zeros((mixed, classes, classes)))
     fitted = {"paths": packed_names(paths)}
-    evidence = LearnedScanb(scanb, graph, training, fitted | start._asdict()).evidence(queries)
+    model = LearnedScanb(scanb, graph, training, fitted | start._asdict())
+    evidence = in_batches(model.evidence, queries, classes)
     offsets, truth = log_priors(training, queries.rows), training.truth(queries.rows)
     return (
         fitted | fit_weights(evidence, offsets, truth, training.several, start, PENALTIES)._asdict()
