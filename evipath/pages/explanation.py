@@ -71,7 +71,7 @@ def _pieces(path: str, text: str, analyser: Analyser, weights: Weights) -> Itera
 def _elements(why: Explanation, weights: list[float]) -> list[dict[str, Any]]:
     """For cytoscape.js. Words stand to the left of the document, and each link is a step right."""
     nodes: dict[tuple[str, str], dict[str, Any]] = {}
-    edges: dict[tuple[str, str], dict[str, Any]] = {}
+    edges: dict[tuple[str, str, str], dict[str, Any]] = {}
     columns: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
 
     def note(element: dict[str, Any], item: int) -> str:
@@ -90,7 +90,7 @@ def _elements(why: Explanation, weights: list[float]) -> list[dict[str, Any]]:
 
     def edge(source: str, target: str, kind: str, item: int) -> None:
         data = {"source": source, "target": target, "items": [], "weight": 0}
-        note(edges.setdefault((source, target), {"data": data, "classes": kind}), item)
+        note(edges.setdefault((source, target, kind), {"data": data, "classes": kind}), item)
 
     centre = node("document", why.id, why.title or why.id, 0)
     centre["classes"] = "explained"
