@@ -61,7 +61,7 @@ def classified(
         ids, _ = by_any_name(store, ids, lambda ids: require_documents(store, ids))
         request = request._replace(feed="live")
         job = workspace.job(request, [], new)
-        request = workspace.with_fit(request._replace(refit=False))
+        request = workspace.with_fit(request)
         _, remote, saved = cluster.classify(
             wishes.client, address, request, ids, job.training.classes, wishes.save
         )

@@ -97,7 +97,8 @@ def _load_files(
     # Bad input is refused before a store is made for it. Records may still share an id here.
     checked(replace(corpus, documents=[each for each in corpus.documents if not each.work]))
     for document in corpus.documents:
-        check_document(document)
+        if document.work:
+            check_document(document)
     Analyser(language or "none")
     with store.writing(create=bool(sources) or links is not None):
         stored = store.documents() if store.settings() else {}

@@ -181,7 +181,8 @@ class Workspace:
             with self.store.reading():
                 self._refresh()
                 labels = self._labels(request.classes)
-            return request._replace(refit=False, fitted=self._fitted(request, labels))
+            request = request._replace(refit=False)  # the job before this has seen to that
+            return request._replace(fitted=self._fitted(request, labels))
 
     def _held_snapshot(self, classes: Subset) -> tuple[Graph, Training]:
         if self._graph and classes in self._trainings:

@@ -61,7 +61,8 @@ def load(
         links=corpus.links, deleted=list(corpus.absorbed), sources=list(sources) or ["memory"]
     )
     with store.writing(create=True):
-        if settings := store.settings().get("analyser"):
+        stored = store.settings()
+        if settings := stored.get("analyser"):
             if language and analyser.language != settings["language"]:
                 raise InputError(
                     f"{store.name} holds {settings['language']} text; "
@@ -71,10 +72,10 @@ def load(
         else:
             change.settings["analyser"] = analyser.settings()
         if corpus.withheld is not None:
-            withheld = sorted({*store.settings().get(WITHHELD, ()), *corpus.withheld})
-            if withheld != store.settings().get(WITHHELD):
+            withheld = sorted({*stored.get(WITHHELD, ()), *corpus.withheld})
+            if withheld != stored.get(WITHHELD):
                 change.settings[WITHHELD] = withheld
-        known = store.settings().get("sources", [])
+        known = stored.get("sources", [])
         if not set(sources).issubset(known):
             change.settings["sources"] = sorted({*known, *sources})
         ids = [document.id for document in corpus.documents] if settings else []  # else it is new

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from itertools import chain, compress
 from operator import not_
 from typing import NamedTuple
@@ -143,6 +143,7 @@ def _respelt(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> Co
                 finder.add(document)
             plain.append(replace(document, id=id or document.id))
 
+    @cache
     def spelt(id: str) -> str:
         return finder.by_id(id) or identifier(id) or id
 

@@ -15,7 +15,6 @@ from evipath.loaders.cells import Table, to_text
 from evipath.loaders.files import InputFile
 from evipath.records import Corpus, Document
 from evipath.works.finding import Finder
-from evipath.works.identifiers import identifier
 
 # The surest key comes first.
 _KEYS: tuple[tuple[str, Callable[[Finder, str], str | None]], ...] = (
@@ -87,7 +86,7 @@ class LabelTable:
             for key, (_, find) in zip(keys, self._keys, strict=True)
             if key and (id := find(finder, key))
         ]
-        telling = [id for key, id in hits if identifier(key) or not key.isdigit()]
+        telling = [id for key, id in hits if not key.isdigit()]
         return next(iter(telling or [id for _, id in hits]), None)
 
 

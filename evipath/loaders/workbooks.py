@@ -32,7 +32,10 @@ def parse(file: InputFile) -> Table:
     headed = [
         title
         for title, rows in sheets.items()
-        if any(columns.count_known(row) and sum(map(bool, row)) > 1 for row in rows[:50])
+        if any(
+            columns.count_known(row) and sum(map(bool, row)) > 1
+            for row in rows[: delimited.MAX_HEADER_ROW]
+        )
     ]
     chosen = headed or list(sheets)
     if len(chosen) > 1:

@@ -32,7 +32,7 @@ class Catalogue:
         self.works: list[Citation] = []
         self._filed: defaultdict[Hashable, list[int]] = defaultdict(list)
 
-    def add(self, work: Citation, vague: bool = False) -> int:
+    def add(self, work: Citation, vague: bool = False) -> None:
         """A `vague` work may be a misprint of another, so it is never found by volume alone."""
         number = len(self.works)
         self.works.append(work)
@@ -43,7 +43,6 @@ class Catalogue:
             keys += _volume_keys(work)
         for key in keys:
             self._filed[key].append(number)
-        return number
 
     def also_known_as(self, number: int, ids: tuple[str, ...]) -> None:
         for id in ids:

@@ -30,6 +30,7 @@ MIXING_PENALTY = 250_000
 SCARCE = 30
 # How the vectors' gain over chance, as a share of the words', sets the length of their columns.
 TRUST = (0.65, 0.95), (0.15, 1.0)
+MOST_FOR_TRUST = 2_000
 LEAST_PENALTIES = Penalties(bias=1.0, channels=8.0, mixing=5.0)
 
 
@@ -79,7 +80,7 @@ def _trust(space: Space, graph: Graph, training: Training) -> float:
 
     Vectors that know less than the words only give the linear model noise to fit.
     """
-    rows = sample_rows(training.rows, 1, 0)
+    rows = sample_rows(training.rows, 1, MOST_FOR_TRUST)
     queries, truth = graph.queries(rows), training.truth(rows)
     factors = Factors(graph, training, SMOOTHING)
     by_words = factors.flat.scores(word_entries(factors, queries), ONE_CHANNEL, 1)[:, 0]
