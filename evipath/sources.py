@@ -55,6 +55,8 @@ def load_sources(
     if selection.node_label is not None:
         if len(sources) != 1 or links is not None or not _is_server(sources[0]):
             raise InputError("--node-label reads from one Neo4j URL or driver: give that alone")
+        if options.get("labels") is not None:
+            raise InputError("with --node-label, give --labels in a load of its own afterwards")
         corpus, id_property = _read_user_graph(sources[0], selection, options)
         loaded = editing.load(store, corpus, language, overwrite_labels, marks)
         copying.remember_user_nodes(store, {selection.node_label: id_property}, marks)

@@ -73,3 +73,8 @@ def test_our_own_table_can_be_corrected_and_loaded(fresh, tmp_path):
     assert text == "id,label,confidence,title\n'-b,'=sky,1.0,'=1+1\n"
     collection.load(labels=tmp_path / "out.csv")
     assert collection.document("-b").labels == ("=sky",)
+
+
+def test_labels_beside_a_users_graph_are_refused_and_not_ignored(fresh, tmp_path):
+    with pytest.raises(evipath.InputError, match="--labels in a load of its own"):
+        fresh().load("bolt://127.0.0.1:1", node_label="Paper", labels=tmp_path / "mine.csv")
