@@ -32,6 +32,7 @@ test-neo4j-2026: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy evipath scripts
 
 # Resolved for the oldest supported Python, because newer releases of a library may drop it.

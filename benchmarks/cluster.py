@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import evipath
-from benchmarks.generating import generate
-from benchmarks.measuring import once, report, side_by_side
-from evipath.graph import browsing
+from benchmarks.generator import generate
+from benchmarks.measures import once, report, side_by_side
+from evipath.queries import lookup
 from scripts.neo4j_server import LocalServer
 
 CORPORA = ()
@@ -30,7 +30,7 @@ def run(corpora: Sequence[str]) -> str:
                 print(f"Measuring {size:,} documents", file=sys.stderr)
                 with evipath.open(server.url, collection=str(size)) as served:
                     loading = once(partial(served.load, generate(Path(home, str(size)), size)))
-                    ids = browsing.unlabelled_ids(served.store)[:CLASSIFIED]
+                    ids = lookup.unlabelled_ids(served.store)[:CLASSIFIED]
                     row = {"documents": f"{size:,}", "load": f"{loading / size * 1e3:.2f}"}
                     for method in "rules", "scanb":
                         work = partial(served.classify, ids, method, client=client)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from benchmarks.corpora import CORPORA as RECIPES
 from benchmarks.corpora import folder
-from benchmarks.measuring import RUNS, report, side_by_side, verdict
+from benchmarks.measures import RUNS, report, side_by_side, verdict
 from evipath import InputError
 from evipath.loaders import LoadOptions, read
 from evipath.text.analyser import Analyser
-from evipath.text.counting import count_terms
+from evipath.text.counts import count_terms
 
 CORPORA = ("reuters", "webkb")
 LEAST_SPEED_RATIO = 2.0

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from sklearn.preprocessing import normalize
 
 from benchmarks import corpora as known
-from benchmarks.measuring import report, side_by_side, verdict
+from benchmarks.measures import report, side_by_side, verdict
 from benchmarks.peers import linear_svc, tfidf, words
 from evipath import Collection, Fused
 from evipath.encoder.model import MOST_TOKENS, text_of

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import corpora as known
-from benchmarks.measuring import report, verdict, verdict_at_most
+from benchmarks.measures import report, verdict, verdict_at_most
 from evipath import Fused
 from evipath.engine.evaluation import (
     HeldOut,
@@ -20,7 +20,7 @@ from evipath.engine.evaluation import (
 from evipath.engine.fused.settings import CHANNELS
 from evipath.engine.graph import Graph, Training
 from evipath.engine.selection import precise_threshold, selected
-from evipath.lists import Lists
+from evipath.support.lists import Lists
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "webkb", "debian", "reuters")
 LEAST = dict(zip(CORPORA, (0.897, 0.79, 0.908, 0.897, 0.925, 0.89, 0.953), strict=True))

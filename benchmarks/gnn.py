@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.corpora import loaded
-from benchmarks.measuring import once, report, side_by_side, verdict
+from benchmarks.measures import once, report, side_by_side, verdict
 from evipath.engine.evaluation import splits
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "webkb", "debian")

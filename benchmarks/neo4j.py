@@ -12,9 +12,9 @@ import numpy as np
 import evipath
 from benchmarks.corpora import CORPORA as RECIPES
 from benchmarks.corpora import folder
-from benchmarks.measuring import command, once, report, side_by_side, verdict, verdict_at_most
-from evipath.graph import browsing
-from evipath.methods import METHODS
+from benchmarks.measures import command, once, report, side_by_side, verdict, verdict_at_most
+from evipath.engine.registry import METHODS
+from evipath.queries import lookup
 from scripts.neo4j_server import LocalServer
 
 CORPORA = ("cora", "pubmed", "debian")
@@ -116,7 +116,7 @@ def _loads(server: LocalServer, name: str, file: Path, collection: str) -> tuple
 
 def _usual_rows(collection: evipath.Collection) -> dict[str, list]:
     graph, _ = collection.workspace.snapshot()
-    documents = browsing.labelled_documents(collection.store)
+    documents = lookup.labelled_documents(collection.store)
     features = graph.features
     terms, paths = graph.feature_terms[features.items], graph.feature_paths[features.items]
     table = np.column_stack([features.owners(), terms, paths, features.values]).astype(int).tolist()
@@ -125,7 +125,7 @@ def _usual_rows(collection: evipath.Collection) -> dict[str, list]:
         "labels": [[each.id, label] for each in documents for label in each.labels],
         "paths": [[each.id, path] for each in documents for path in each.fields or ()],
         "terms": [[graph.ids[d], graph.terms[t], graph.paths[p], n] for d, t, p, n in table],
-        "links": [list(link) for link in browsing.links(collection.store)],
+        "links": [list(link) for link in lookup.links(collection.store)],
     }
 
 

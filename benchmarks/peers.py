@@ -12,8 +12,8 @@ from sklearn.svm import LinearSVC
 
 from evipath.engine.evaluation import Split, splits
 from evipath.engine.graph import Graph, Training
-from evipath.lists import Lists
-from evipath.parallel import map_threads
+from evipath.support.lists import Lists
+from evipath.support.parallel import map_threads
 
 
 def tfidf(counts: csr_array) -> csr_array:

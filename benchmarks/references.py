@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpora import data_root
-from benchmarks.measuring import report, verdict
+from benchmarks.measures import report, verdict
+from evipath.ingest.references import match
 from evipath.loaders import LoadOptions, read
-from evipath.works.matching import match
 
 CORPORA = ()
 EXPORTS = (

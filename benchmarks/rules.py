@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from benchmarks import peers
 from benchmarks.corpora import loaded
-from benchmarks.measuring import RUNS, report, side_by_side, verdict
+from benchmarks.measures import RUNS, report, side_by_side, verdict
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "debian")
 LEAST_MICRO_F1 = {"cora": 0.86, "citeseer": 0.75, "pubmed": 0.84, "m10": 0.84}

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.generating import generate
-from benchmarks.measuring import Usage, report, usage, verdict_at_most
+from benchmarks.generator import generate
+from benchmarks.measures import Usage, report, usage, verdict_at_most
 
 CORPORA = ()
 METHODS = "fused", "rules", "scanb"

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
 from benchmarks import corpora as known
-from benchmarks.measuring import RUNS, report, side_by_side, verdict
+from benchmarks.measures import RUNS, report, side_by_side, verdict
 from evipath import Collection, Rules, Scanb
 from evipath.engine.evaluation import HeldOut, Split, f1_scores, splits
 from evipath.engine.graph import Graph, Training
-from evipath.parallel import map_threads
+from evipath.support.parallel import map_threads
 
 CORPORA = ("reuters", "webkb")
 LEAST_SPEED_RATIO = 2.0

@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from benchmarks import corpora as known
-from benchmarks.measuring import Timing, command, python, report, side_by_side, verdict_at_most
+from benchmarks.measures import Timing, command, python, report, side_by_side, verdict_at_most
 from evipath import Collection, Document
-from evipath.graph import browsing
+from evipath.queries import lookup
 
 CORPORA = ("webkb", "reuters", "debian", "pubmed", "cora", "m10")
 RAW = CORPORA[:3]
@@ -96,7 +96,7 @@ def _text(document: Document) -> str:
 
 def _one_document(name: str) -> Iterator[Row]:
     with known.loaded(name) as collection:
-        documents = browsing.labelled_documents(collection.store)
+        documents = lookup.labelled_documents(collection.store)
         chosen = documents[:: len(documents) // NEW_DOCUMENTS][:NEW_DOCUMENTS]
         new = [
             replace(each, id="new", labels=(), references=(*collection.neighbourhood(each.id),))
@@ -118,7 +118,7 @@ def _one_document(name: str) -> Iterator[Row]:
 
 def _relabelling(name: str) -> Iterator[Row]:
     with known.loaded(name) as collection:
-        documents = browsing.labelled_documents(collection.store)
+        documents = lookup.labelled_documents(collection.store)
         matrix = TfidfVectorizer(sublinear_tf=True).fit_transform(map(_text, documents))
         labels = [each.labels[0] for each in documents]
         (peer,) = side_by_side(lambda: LinearSVC(C=0.3).fit(matrix, labels), runs=1)

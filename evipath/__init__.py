@@ -11,14 +11,14 @@ print(papers.explain("p07"))
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evipath.errors import EncoderError, EvipathError, InputError, StoreError
+from evipath.support.errors import EncoderError, EvipathError, InputError, StoreError
 
 if TYPE_CHECKING:
     from evipath.collection import Collection, open
     from evipath.engine.fused.settings import Fused
     from evipath.engine.rules.settings import Rules
     from evipath.engine.scanb.settings import Scanb
-    from evipath.records import Document
+    from evipath.support.records import Document
 
 __all__ = [
     "Collection",
@@ -37,7 +37,7 @@ __all__ = [
 _HOMES = {
     "Collection": "collection",
     "open": "collection",
-    "Document": "records",
+    "Document": "support.records",
     "Fused": "engine.fused.settings",
     "Rules": "engine.rules.settings",
     "Scanb": "engine.scanb.settings",

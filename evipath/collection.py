@@ -7,35 +7,33 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from evipath import methods, reviewing
-from evipath.classifying import Wishes, analysed_by, classified
-from evipath.engine import evaluation
+from evipath.answers import Evaluation, Explanation, Predictions, Review
+from evipath.engine import registry
 from evipath.engine.method import Method
-from evipath.engine.timing import timed
-from evipath.errors import InputError
-from evipath.explaining import explained, for_saving, stored_explanations
-from evipath.graph import browsing, editing
-from evipath.graph.opening import open_store
+from evipath.graph.address import open_store
 from evipath.graph.store import Direction, Store
-from evipath.graph.validation import check_name
-from evipath.outputs import Outputs
-from evipath.progress import showing_progress
-from evipath.records import Document
-from evipath.results.evaluation import Evaluation, Trial
-from evipath.results.explanation import Explanation
-from evipath.results.predictions import Predictions
-from evipath.results.reviews import Review
+from evipath.ingest import edits
+from evipath.ingest.sources import Selection, load_sources, write_to_source
+from evipath.queries import lookup
+from evipath.render.files import Outputs
 from evipath.results.summaries import Info, LoadReport
-from evipath.sources import Selection, load_sources, write_to_source
-from evipath.workspace import Feed, Request, Workspace, subset_of
+from evipath.support.errors import InputError
+from evipath.support.limits import check_name
+from evipath.support.progress import showing_progress
+from evipath.support.records import Document
+from evipath.verbs import review
+from evipath.verbs.classify import Wishes, analysed_by, classified
+from evipath.verbs.evaluate import evaluated
+from evipath.verbs.explain import explained, for_saving, stored_explanations
+from evipath.verbs.workspace import Feed, Request, Workspace, subset_of
 
 if TYPE_CHECKING:
     import neo4j
     import networkx as nx
     from distributed import Client
 
-    from evipath.encoder.vectors import Embedded
     from evipath.loaders import LinkSource
+    from evipath.verbs.vectors import Embedded
 
 Target = str | Document
 
@@ -61,7 +59,10 @@ class Collection:
     def __init__(self, store: Store):
         self.store = store
         self.workspace = Workspace(store)
-        self.outputs = Outputs(store)
+
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs(self.store.files(), self.workspace.sources())
 
     def __repr__(self) -> str:
         return f"Collection({self.store.name!r})"
@@ -111,19 +112,19 @@ class Collection:
         `model` is a name on the Hugging Face hub, or a folder. The default is the store's model,
         or else all-MiniLM-L6-v2.
         """
-        from evipath.encoder.vectors import embed
+        from evipath.verbs.vectors import embed
 
         return embed(self.store, model)
 
     def remove_vectors(self) -> None:
         """Undo `embed`."""
-        from evipath.encoder.vectors import remove
+        from evipath.verbs.vectors import remove
 
         remove(self.store)
 
     def info(self) -> Info:
         with self.store.reading():
-            return Info.of(self.store.totals(), self.store.class_dsets())
+            return Info.of(vars(self.store.totals()), self.store.class_dsets())
 
     @showing_progress()
     def classify(
@@ -153,12 +154,12 @@ class Collection:
         documents' earlier ones; with the default, of all earlier ones.
         """
         if documents is None:
-            targets: list[Target] = [*browsing.unlabelled_ids(self.store)]
+            targets: list[Target] = [*lookup.unlabelled_ids(self.store)]
         else:
             targets = _listed(documents)
         request = Request.of(method, classes, feed, refit)
         wishes = Wishes(save, documents is None, precision, top, titles, client)
-        return classified(self.workspace, request, targets, wishes)
+        return Predictions.of(classified(self.workspace, request, targets, wishes), self.outputs)
 
     def write_back(
         self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
@@ -184,19 +185,19 @@ class Collection:
         (target,) = _listed([document])
         request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
-            ids, job = browsing.by_any_name(
+            ids, job = lookup.by_any_name(
                 self.store, [target], lambda ids: self.workspace.job(request, ids, [])
             )
             (explanation,) = stored_explanations(self.workspace, job, ids)
             if save:
                 self.store.save_predictions(for_saving([explanation]))
-            return explanation
+            return Explanation.of(explanation, self.outputs)
         if save:
             raise InputError("only stored documents' predictions can be saved")
         analysed = analysed_by(self.workspace, target)
         job = self.workspace.job(request, [], [analysed])
         assert job.unstored is not None
-        return explained(self.workspace, job, job.unstored, analysed)
+        return Explanation.of(explained(self.workspace, job, job.unstored, analysed), self.outputs)
 
     @showing_progress()
     def evaluate(
@@ -208,14 +209,9 @@ class Collection:
         few_labels: bool = False,
     ) -> Evaluation:
         """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
-        chosen = methods.resolve(method)
-        graph, training = self.workspace.snapshot(subset_of(classes), chosen)
-        parts = evaluation.splits(graph, training, folds, few_labels)
-        held_out, seconds = timed(lambda: evaluation.cross_validate(chosen, graph, training, parts))
-        micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
-        ece = evaluation.calibration_error(held_out)
-        trial = Trial(self.store, chosen, graph, training, parts, held_out)
-        return Evaluation(chosen.name, training.total, micro, macro, ece, per_class, seconds, trial)
+        chosen, subset = registry.resolve(method), subset_of(classes)
+        result, gains = evaluated(self.workspace, chosen, subset, folds, few_labels)
+        return Evaluation.of(result, self.outputs).with_gains(gains)
 
     @showing_progress()
     def audit(
@@ -227,7 +223,7 @@ class Collection:
     ) -> Review:
         """The labelled documents whose labels the rest of the collection most contradicts."""
         request = Request.of(method, classes, "snapshot", False)
-        return Review(reviewing.doubtful(self.workspace, request, count), self.outputs)
+        return Review.of(review.doubtful(self.workspace, request, count), self.outputs)
 
     @showing_progress()
     def suggest(
@@ -239,17 +235,17 @@ class Collection:
     ) -> Review:
         """The unlabelled documents whose labels would teach the most."""
         request = Request.of(method, classes, "snapshot", False)
-        return Review(reviewing.informative(self.workspace, request, count), self.outputs)
+        return Review.of(review.informative(self.workspace, request, count), self.outputs)
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
-        return browsing.by_any_name(
+        return lookup.by_any_name(
             self.store, [id], lambda ids: self.workspace.relabel(ids[0], classes)
         )[1]
 
     def delete(self, *ids: str) -> None:
         """Remove documents and their own links. One that is still cited becomes a stub."""
-        editing.delete(self.store, ids)
+        edits.delete(self.store, ids)
 
     def drop(self) -> None:
         """Delete the whole collection: its file, or its own nodes in Neo4j."""
@@ -257,28 +253,28 @@ class Collection:
 
     def ids(self) -> list[str]:
         """The ids of all documents, in order."""
-        return browsing.document_ids(self.store)
+        return lookup.document_ids(self.store)
 
     def document(self, id: str) -> Document:
         """A stored document, with its text and its labels."""
-        return browsing.by_any_name(
-            self.store, [id], partial(browsing.labelled_documents, self.store)
-        )[1][0]
+        return lookup.by_any_name(self.store, [id], partial(lookup.labelled_documents, self.store))[
+            1
+        ][0]
 
     def neighbourhood(self, id: str, hops: int = 1, direction: Direction = "out") -> list[str]:
         """The ids within `hops` links: those it cites ("out"), or those that cite it ("in")."""
-        return browsing.neighbourhood(self.store, id, hops, direction)
+        return lookup.neighbourhood(self.store, id, hops, direction)
 
     def dset(self, word: str) -> list[str]:
         """The ids of the documents that hold a word, in any of its forms."""
         terms = [term for term, _ in self.workspace.analyser().terms("", word)]
-        return browsing.dset(self.store, terms)
+        return lookup.dset(self.store, terms)
 
     def to_networkx(self) -> nx.DiGraph:
-        from evipath.graph.exchange import to_networkx
+        from evipath.render.networks import to_networkx
 
         with self.store.reading():
-            return to_networkx(browsing.labelled_documents(self.store), browsing.links(self.store))
+            return to_networkx(lookup.labelled_documents(self.store), lookup.links(self.store))
 
 
 def _listed(documents: Target | Iterable[Target]) -> list[Target]:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from evipath import methods
-from evipath.engine import evaluation
+from evipath.engine import evaluation, registry
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Fitted, Method, Reach
 from evipath.engine.rules.cache import CachePool
@@ -19,10 +18,10 @@ from evipath.engine.rules.induction import SIZE, Found
 from evipath.engine.rules.items import items_held
 from evipath.engine.rules.lazy import LazyRules
 from evipath.engine.rules.settings import CRITERIA, Rules
-from evipath.engine.timing import timed
-from evipath.errors import InputError
-from evipath.progress import advance, showing_progress
+from evipath.engine.timer import timed
 from evipath.results.tables import as_frame, as_text, counted
+from evipath.support.errors import InputError
+from evipath.support.progress import advance, showing_progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +138,7 @@ def paper_tables(
             raise InputError(
                 f"table must be one of {', '.join(map(str, _DESIGNS))}; got {number!r}"
             )
-    base = methods.resolve(rules or "rules")
+    base = registry.resolve(rules or "rules")
     if not isinstance(base, Rules):
         raise InputError(f"the paper's tables need rules or rules-paper; got {base.name}")
     graph, training = collection.workspace.snapshot()

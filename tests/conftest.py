@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 import evipath
-from evipath.graph.opening import open_store
+from evipath.graph.address import open_store
 from scripts.neo4j_install import MissingTool
 from scripts.neo4j_server import QUICK_START, LocalServer
 

@@ -11,8 +11,11 @@ import numpy as np
 import pytest
 
 import evipath
-from evipath.encoder import files, model, vectors
+from evipath.encoder import files, model
+from evipath.engine.evaluation import cross_validate, splits
 from evipath.engine.fused import meanings
+from evipath.verbs import vectors
+from evipath.verbs.workspace import Request
 from tests.conftest import DEMO, skip_unless_ci
 
 WITHOUT = evipath.Fused(("linear", "scanb", "rules", "links", "neighbours", "mixing"))
@@ -129,7 +132,7 @@ def test_a_vector_is_the_sum_of_its_words_and_the_two_marks(found):
 
 def test_the_words_bring_what_the_own_vector_adds(local):
     local.embed()
-    job = local.workspace.job(evipath.workspace.Request.of(None, None, "auto", False), ["p07"], [])
+    job = local.workspace.job(Request.of(None, None, "auto", False), ["p07"], [])
     reasoning = job.model.reason(job.stored)
     vector = job.graph.vectors.rows[job.graph.row("p07")]
     added = (vector - reasoning.pull.centre) @ reasoning.pull.direction
@@ -152,8 +155,9 @@ def test_a_stored_label_never_reaches_its_own_prediction(local):
     local.embed()
 
     def held_out():
-        rows, shares, _ = (trial := local.evaluate().trial).held_out
-        return shares[rows == trial.graph.row("p09")]
+        graph, training = local.workspace.snapshot(method=evipath.Fused())
+        rows, shares, _ = cross_validate(evipath.Fused(), graph, training, splits(graph, training))
+        return shares[rows == graph.row("p09")]
 
     before = held_out()
     local.label("p09", "ecology")

@@ -63,7 +63,7 @@ def test_an_evaluation(method, marked, page, shell, tmp_path):
     result = marked.evaluate(method)
     counts = [int(text or 0) for text in page.locator("#confusion td").all_inner_texts()]
     assert sum(counts) == result.documents
-    assert sum(counts[:: result.trial.training.sizes.size + 1]) / sum(counts) == result.micro_f1
+    assert sum(counts[:: len(result.diagnosis.classes) + 1]) / sum(counts) == result.micro_f1
     assert page.locator("svg:has(circle)").count() == 2
     assert "links" in page.inner_text("#gains")
     assert MARKUP in page.inner_text("#mistakes")

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from evipath.engine.stacking import IMPOSSIBLE, Penalties, Weights, fit_weights
+from evipath.engine.weights import IMPOSSIBLE, Penalties, Weights, fit_weights
 
 CLASSES, CHANNELS = 3, 4
 PENALTIES = Penalties(bias=1.0, channels=5.0, mixing=10.0)

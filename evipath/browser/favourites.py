@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from evipath.browser.links import STYLE, cypher_of
 from evipath.browser.queries import FILE, filled
-from evipath.queries import named_queries
+from evipath.support.statements import named_queries
 
 if TYPE_CHECKING:
     from evipath.collection import Collection

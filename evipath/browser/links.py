@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode, urlsplit
 
 from evipath.browser.queries import filled
-from evipath.errors import InputError, StoreError
+from evipath.support.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from evipath.collection import Collection

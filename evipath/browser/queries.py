@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from evipath.queries import named_queries
+from evipath.support.statements import named_queries
 
-FILE = str(Path(__file__).with_name("queries.cypher"))
+FILE = Path(__file__).with_name("queries.cypher")
 # Browser decodes a link twice and splits statements itself, so most punctuation is not safe.
 _UNSAFE = re.compile(r"[^\w .,:/()@-]")
 

@@ -8,8 +8,8 @@ import sys
 
 import typer
 
-from evipath.cli import browsing, classifying, experimenting, reviewing, storing
-from evipath.errors import EvipathError
+from evipath.cli import answers, browser, experiments, reviews, stores
+from evipath.support.errors import EvipathError
 
 app = typer.Typer(
     help="Label documents from their words, links and structure, and see exactly why.",
@@ -20,11 +20,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *storing.COMMANDS,
-    *classifying.COMMANDS,
-    *reviewing.COMMANDS,
-    *browsing.COMMANDS,
-    *experimenting.COMMANDS,
+    *stores.COMMANDS,
+    *answers.COMMANDS,
+    *reviews.COMMANDS,
+    *browser.COMMANDS,
+    *experiments.COMMANDS,
 ):
     app.command()(command)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 if TYPE_CHECKING:
+    from evipath.answers import Table
     from evipath.collection import Collection
     from evipath.engine.method import Method
-    from evipath.results.tables import Table
 
 Store = Annotated[str, Argument(metavar="STORE", help="A store file, or a Neo4j URL.")]
 CollectionName = Annotated[
@@ -46,7 +46,7 @@ FeedName = Annotated[
 def opened(store: str, collection: str | None, *others: str | None) -> Collection:
     """`others` are further addresses that the collection's name may be meant for."""
     from evipath.collection import open
-    from evipath.graph.opening import is_url
+    from evipath.graph.address import is_url
 
     if any(map(is_url, (store, *others))):
         _import_driver()
@@ -67,7 +67,7 @@ def _import_driver() -> None:
 
 
 def method_of(name: str | None, settings: list[str] | None) -> Method:
-    from evipath.methods import configured
+    from evipath.engine.registry import configured
 
     return configured(name, settings or ())
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from evipath.errors import EncoderError
+from evipath.support.errors import EncoderError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 NETWORKS = tuple(

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evipath.encoder.files import Identity, ModelFiles, find_again
-from evipath.errors import EncoderError
-from evipath.parallel import map_threads
-from evipath.records import Document
+from evipath.support.errors import EncoderError
+from evipath.support.parallel import map_threads
+from evipath.support.records import Document
 from evipath.text.analyser import is_verbatim
 
 MOST_TOKENS = 256

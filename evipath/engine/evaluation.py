@@ -10,9 +10,9 @@ import numpy as np
 
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method, decide
-from evipath.errors import InputError
-from evipath.parallel import map_threads
-from evipath.progress import advance
+from evipath.support.errors import InputError
+from evipath.support.parallel import map_threads
+from evipath.support.progress import advance
 
 FEW_LABEL_RUNS = 3
 CALIBRATION_BANDS = 15

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from evipath.engine.hashing import keys_of
-from evipath.lists import Lists, pair_keys, run_starts
+from evipath.engine.keys import keys_of
+from evipath.support.lists import Lists, pair_keys, run_starts
 
 Derived = TypeVar("Derived")
 
@@ -59,6 +59,12 @@ class Graph:
     vectors: Vectors | None = None
     _derived: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     _deriving: threading.RLock = field(default_factory=threading.RLock, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in self.__match_args__ if name[0] != "_"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Graph(**state)))
 
     @property
     def size(self) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import summing_helper, summing_kernel
+from evipath.engine.kernels import summing_helper, summing_kernel
 
 STEPS_REMEMBERED = 12
 

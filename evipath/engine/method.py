@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.errors import InputError
-from evipath.parallel import map_threads
-from evipath.progress import advance
+from evipath.support.errors import InputError
+from evipath.support.parallel import map_threads
+from evipath.support.progress import advance
 
 BATCH = 2_000
 BATCH_CELLS = 200_000

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import helper, kernel
+from evipath.engine.bisection import find
 from evipath.engine.graph import Training
-from evipath.engine.searching import find
-from evipath.lists import Lists
+from evipath.engine.kernels import helper, kernel
+from evipath.support.lists import Lists
 
 # Long runs are added up in this many separate sums, so that no addition waits for the last.
 LANES = 4

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from evipath.engine.graph import Graph, Training
@@ -78,3 +80,17 @@ def worth_labelling(
             break
         settled.update(graph.cites.row(row).tolist(), graph.cited_by.row(row).tolist())
     return (chosen + waiting)[:count]
+
+
+def chosen_labels(
+    classes: Sequence[str], confidences: np.ndarray, threshold: float = 0
+) -> list[tuple[str, ...]]:
+    """Each document's classes, the best first."""
+    if not len(confidences):
+        return []
+    chosen = selected(confidences, threshold) if threshold else decide(confidences)
+    labels: list[tuple[str, ...]] = [(classes[c],) for c in confidences.argmax(axis=1).tolist()]
+    for row in (chosen.sum(axis=1) != 1).nonzero()[0].tolist():
+        order = np.argsort(-confidences[row], kind="stable")
+        labels[row] = tuple(classes[label] for label in order[chosen[row, order]])
+    return labels

@@ -16,9 +16,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from evipath.lists import distinct, is_among, key_pairs, pair_keys
-from evipath.records import Document, Links
-from evipath.text.counting import Counts
+from evipath.support.lists import distinct, is_among, key_pairs, pair_keys
+from evipath.support.records import Document, Links
+from evipath.text.counts import Counts
 
 Kind = Literal["node", "term", "path"]
 Direction = Literal["out", "in"]
@@ -26,6 +26,8 @@ Direction = Literal["out", "in"]
 MOST_PATHS = 20_000
 ENCODER = "encoder"
 """The setting that names the model behind the vectors. A change of it changes the graph."""
+WITHHELD = "withheld"
+"""The setting that lists the paths that gave labels away. A store with any export has it."""
 
 
 class Relation(Enum):

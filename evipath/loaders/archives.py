@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile
+from evipath.support.errors import InputError
 
 MAX_ARCHIVE_BYTES = 4 << 30
 MAX_MEMBERS = 1_000_000

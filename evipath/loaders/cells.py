@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 _SEVERAL = (list, tuple, np.ndarray, set, frozenset)
 _LIST_SEPARATOR = re.compile(r"[;|\n]")

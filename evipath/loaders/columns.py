@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from evipath.errors import InputError
 from evipath.loaders.cells import Table
 from evipath.loaders.options import LoadOptions, MissingField
+from evipath.support.errors import InputError
 
 _THING = "(doc|document|paper|article|record|node|item|work|publication)"
 _CLASS = "(labels?|class|classes|category|categories|topics?|classification)"

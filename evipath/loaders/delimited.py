@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from evipath.errors import InputError
 from evipath.loaders import columns, tables
 from evipath.loaders.cells import Table
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 SEPARATORS = ",\t;|"
 MAX_HEADER_ROW = 50

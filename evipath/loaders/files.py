@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, cast
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 MAX_UNPACKED_BYTES = 4 << 30
 HEAD_BYTES = 1 << 16

@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile
+from evipath.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from evipath.errors import InputError
 from evipath.loaders import columns
 from evipath.loaders.cells import Table
+from evipath.support.errors import InputError
 
 
 def is_frame(source: Any) -> bool:

@@ -6,12 +6,12 @@ import warnings
 
 from lxml import etree
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile
 from evipath.loaders.networks import from_networkx
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.xml_parsing import XmlFile
-from evipath.records import Corpus
+from evipath.loaders.xml_file import XmlFile
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 _DRAWING = ("x", "y", "r", "g", "b", "size", "shape_type")
 

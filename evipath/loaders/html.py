@@ -7,14 +7,14 @@ from collections import defaultdict
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.html_pages import MAX_DEPTH, Page, parse_pages
 from evipath.loaders.options import LoadOptions, MissingField
 from evipath.loaders.urls import LONGEST_URL, Url, plain_id, without_index
-from evipath.parallel import map_threads
-from evipath.progress import advance
-from evipath.records import Corpus, Document
+from evipath.support.errors import InputError
+from evipath.support.parallel import map_threads
+from evipath.support.progress import advance
+from evipath.support.records import Corpus, Document
 
 PATHS = ("title", "headings", "anchors", "body", "url", "linked as")
 MOST_IN_LINKS = 100

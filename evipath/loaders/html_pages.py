@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile
+from evipath.support.errors import InputError
 
 MAX_DEPTH = 2048  # libxml2's own limit
 

@@ -3,12 +3,12 @@
 import json
 import re
 
-from evipath.errors import InputError
 from evipath.loaders import tables
 from evipath.loaders.cells import Table
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:

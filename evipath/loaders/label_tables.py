@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evipath.errors import InputError
 from evipath.loaders import columns, formats, frames, tables
 from evipath.loaders.cells import Table, to_text
 from evipath.loaders.files import InputFile
-from evipath.records import Corpus, Document
-from evipath.works.finding import Finder
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Document
+from evipath.text.finder import Finder
 
 # The surest key comes first.
 _KEYS: tuple[tuple[str, Callable[[Finder, str], str | None]], ...] = (

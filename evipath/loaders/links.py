@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from evipath.errors import InputError
 from evipath.loaders import columns
 from evipath.loaders.cells import Table, are_whole_numbers, is_several, to_references, to_text
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus, Links
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Links
 
 
 def read_links(table: Table) -> Corpus:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus, Document, Links
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Document, Links
 
 MAX_COUNT = 10_000
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from evipath.errors import InputError
 from evipath.loaders.cells import Table, to_text
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tables import read_documents
-from evipath.records import Corpus, Document, Links
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Document, Links
 
 if TYPE_CHECKING:
     import networkx as nx

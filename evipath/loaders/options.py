@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
-from evipath.errors import InputError
-from evipath.records import Document
+from evipath.support.errors import InputError
+from evipath.support.records import Document
 
 
 class Frame(Protocol):

@@ -3,12 +3,12 @@
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from evipath.errors import InputError
 from evipath.loaders import frames, tables
 from evipath.loaders.cells import Table
 from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from lxml import etree
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.trees import Element, Records
 from evipath.loaders.xpaths import rename
-from evipath.parallel import map_threads
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.parallel import map_threads
+from evipath.support.records import Corpus
 
 # The wire's control codes are all that keeps the stories from being XML.
 _CONTROL_CODES = re.compile(rb"&#(?:[12]?\d|3[01]|127);")

@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evipath.errors import InputError
 from evipath.loaders import archives, formats, frames, tables
 from evipath.loaders.columns import count_known
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions, MissingField, Source
-from evipath.memory import collector_paused
-from evipath.records import Corpus, Document
+from evipath.support.collector import collector_paused
+from evipath.support.errors import InputError
+from evipath.support.marks import SQLITE_FILE, is_own_page, is_own_table
+from evipath.support.records import Corpus, Document
 
 Reader = Callable[[LoadOptions], Corpus]
 Found = list[tuple[InputFile, formats.Format]]
@@ -26,11 +27,6 @@ _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)")
 _SUPPORTING = re.compile(r"[^^]*(-wal|-shm|-journal|\.(dtd|ent|mod|xsd|xslt?|rng|svg))", re.I)
 _ABOUT_THE_DATA = re.compile(
     r"(readme|licen[cs]e|copying|changelog)\b|manifest$|~\$", re.IGNORECASE
-)
-_STORE = b"SQLite format 3\0"
-_OWN_PAGE = b"<!doctype html><!-- evipath -->"
-_PREDICTIONS = re.compile(
-    rb'(\xef\xbb\xbf)?"?id"?,("?label"?,"?confidence"?(\r?\n|,"?(label_2|title))|"?stored"?,"?predicted)'
 )
 
 
@@ -133,7 +129,7 @@ def _format_of(file: InputFile) -> formats.Format:
     """The format of a file that the user named, so that it must be data."""
     if format := formats.detect(file):
         return format
-    if file.head.startswith(_STORE):
+    if file.head.startswith(SQLITE_FILE):
         raise InputError(f"{file.name}: this is a SQLite file, such as a store, not a source")
     if file.suffix in ("", ".txt", ".dat") or _starts_like_a_table(file):
         return formats.named("csv")
@@ -164,12 +160,12 @@ def _data_among(
     for file in files:
         name = file.relative.rpartition("/")[2]
         aside = _HIDDEN.search(file.relative) or _ABOUT_THE_DATA.match(name)
-        if aside or _SUPPORTING.fullmatch(name) or file.head.startswith(_STORE):
+        if aside or _SUPPORTING.fullmatch(name) or file.head.startswith(SQLITE_FILE):
             report.skipped["files that are not data"] += 1
-        elif _PREDICTIONS.match(file.head):
+        elif is_own_table(file.head):
             # Saved beside the data, they would come back as true labels at the next load.
             report.skipped["files of predictions"] += 1
-        elif file.head.startswith(_OWN_PAGE):
+        elif is_own_page(file.head):
             report.skipped["pages of results"] += 1
         elif format := formats.detect(file) or forced:
             found.append((file, format))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from evipath.errors import InputError
 from evipath.loaders import columns
 from evipath.loaders.cells import (
     Table,
@@ -18,7 +17,8 @@ from evipath.loaders.cells import (
 from evipath.loaders.columns import Roles, fits, listing
 from evipath.loaders.links import links_between, read_links
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus, Document
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Document
 
 __all__ = ["read", "read_documents", "read_links"]
 

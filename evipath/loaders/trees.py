@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
-from evipath.errors import InputError
 from evipath.loaders.options import LoadOptions, MissingField
 from evipath.loaders.xpaths import NAME, Prefixes, compiled, local
-from evipath.records import Corpus, Document
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus, Document
 
 Element: TypeAlias = Any
 Node: TypeAlias = Any

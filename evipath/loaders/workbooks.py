@@ -7,12 +7,12 @@ import io
 import warnings
 import zipfile
 
-from evipath.errors import InputError
 from evipath.loaders import columns, delimited, tables
 from evipath.loaders.cells import Table, to_text
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_CELLS = 50_000_000

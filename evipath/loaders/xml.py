@@ -7,15 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from evipath.errors import InputError
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tables import restates
 from evipath.loaders.trees import Element, Records
-from evipath.loaders.xml_parsing import XmlFile
+from evipath.loaders.xml_file import XmlFile
 from evipath.loaders.xpaths import NAME, local
-from evipath.parallel import map_threads
-from evipath.records import Corpus, Document
+from evipath.support.errors import InputError
+from evipath.support.parallel import map_threads
+from evipath.support.records import Corpus, Document
 
 _PARTS = re.compile(r"(sec|sect|section|div|chapter|part|page|p|para|paragraph)\d*", re.IGNORECASE)
 _RECORDS_SHARE = 0.6

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 NAME = r"[^\W\d][\w.\-]*"
 Prefixes = tuple[tuple[str, str], ...]

@@ -1,15 +1,1 @@
-"""Named queries, and the feeds that turn their answers into the engine's arrays."""
-
-from __future__ import annotations
-
-import re
-from functools import cache
-from pathlib import Path
-
-
-@cache
-def named_queries(file: str) -> dict[str, str]:
-    """The statements of a .sql or .cypher file, each under its `name:` comment."""
-    text = (Path(__file__).parent / file).read_text("utf-8")
-    _, *parts = re.split(r"^(?:--|//) name: (\w+)$", text, flags=re.MULTILINE)
-    return {name: body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)}
+"""The two feeds, and look-ups: a store's answers as the engine's arrays, or by id."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evipath.engine.graph import Graph
-from evipath.lists import Lists, distinct
+from evipath.support.lists import Lists, distinct
 
 
 class Tables(NamedTuple):

@@ -10,9 +10,9 @@ import numpy as np
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Reach
 from evipath.graph.store import Direction, Relation, Store
-from evipath.lists import Lists, distinct, key_pairs, pair_keys
 from evipath.queries.assembly import Tables, assemble
 from evipath.queries.unstored import Unstored
+from evipath.support.lists import Lists, distinct, key_pairs, pair_keys
 
 
 def snapshot(store: Store) -> Graph:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, position
-from evipath.lists import Lists
-from evipath.records import Document
+from evipath.support.lists import Lists
+from evipath.support.records import Document
 from evipath.text.analyser import Analyser
-from evipath.text.counting import elements_of
-from evipath.works.identifiers import identifier
+from evipath.text.counts import elements_of
+from evipath.text.identifiers import identifier
 
 
 class Unstored(NamedTuple):

@@ -5,12 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evipath.engine.evaluation import HeldOut, Split
-from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Method
-from evipath.graph.store import Store
-from evipath.outputs import Outputs
-from evipath.results.paged import Paged
+from evipath.results.reviews import Candidate
 from evipath.results.tables import Row, as_frame, as_text, counted
 
 if TYPE_CHECKING:
@@ -19,19 +14,31 @@ if TYPE_CHECKING:
 _HEADER = ("class", "precision", "recall", "f1", "support")
 
 
-class Trial(NamedTuple):
-    """What was run, for the page to look into."""
+class Diagnosis(NamedTuple):
+    """The held-out predictions, summed up for the page."""
 
-    store: Store
-    method: Method
-    graph: Graph
-    training: Training
-    parts: list[Split]
-    held_out: HeldOut
+    several: bool
+    learnt_from: int
+    """How many labelled documents a fold was trained on."""
+    classes: list[str]
+    """The largest, in the order of `confusion`."""
+    confusion: list[list[int]]
+    calibration: list[tuple[float, float, float]]
+    """For each band of confidence: its documents, their mean confidence and their accuracy."""
+    coverage: list[tuple[float, float, float]]
+    """The share of the labels given from a confidence up, their precision, and that confidence."""
+    mistakes: list[Candidate]
+
+
+class Gains(NamedTuple):
+    """The micro-F1 that is lost without each kind of evidence, over so many predictions."""
+
+    lost: dict[str, float]
+    tested: int
 
 
 @dataclass(repr=False)
-class Evaluation(Paged):
+class Evaluation:
     method: str
     documents: int
     micro_f1: float
@@ -41,7 +48,7 @@ class Evaluation(Paged):
     per_class: dict[str, dict[str, Any]]
     seconds: float
     """Without reading the store and compiling."""
-    trial: Trial = field(compare=False)
+    diagnosis: Diagnosis = field(compare=False)
 
     def __repr__(self) -> str:
         return (
@@ -53,11 +60,6 @@ class Evaluation(Paged):
 
     def to_dict(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
-
-    def _page(self) -> tuple[str, Outputs]:
-        from evipath.pages.evaluation import page
-
-        return page(self), Outputs(self.trial.store)
 
     def to_frame(self) -> pd.DataFrame:
         return as_frame(_HEADER, self._rows())

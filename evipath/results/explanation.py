@@ -5,12 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evipath.graph.store import Store
-from evipath.outputs import Outputs
-from evipath.records import Document
-from evipath.results.paged import Paged
 from evipath.results.predictions import SEPARATOR
 from evipath.results.tables import Row, as_frame, as_text, printable
+from evipath.support.records import Document
 from evipath.text.analyser import Analyser
 
 if TYPE_CHECKING:
@@ -78,11 +75,10 @@ class Subject(NamedTuple):
 
     document: Document
     analyser: Analyser
-    store: Store
 
 
 @dataclass(repr=False)
-class Explanation(Paged):
+class Explanation:
     id: str
     title: str
     confidences: dict[str, float]
@@ -147,8 +143,3 @@ class Explanation(Paged):
             (self.id, e.kind, e.text, e.label, e.contribution) for e in self.evidence
         ]
         return as_frame(("id", "kind", "text", "label", "contribution"), rows)
-
-    def _page(self) -> tuple[str, Outputs]:
-        from evipath.pages.explanation import page
-
-        return page(self), Outputs(self.subject.store)

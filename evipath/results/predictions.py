@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.selection import selected
-from evipath.outputs import Outputs
 from evipath.results.tables import Row, Table
 
 SEPARATOR = ";"
@@ -29,19 +27,6 @@ class Prediction(NamedTuple):
         return SEPARATOR.join(self.labels)
 
 
-def chosen_labels(
-    classes: Sequence[str], confidences: np.ndarray, threshold: float = 0
-) -> list[tuple[str, ...]]:
-    if not len(confidences):
-        return []
-    chosen = selected(confidences, threshold)
-    labels: list[tuple[str, ...]] = [(classes[c],) for c in confidences.argmax(axis=1).tolist()]
-    for row in np.flatnonzero(chosen.sum(axis=1) != 1).tolist():
-        order = np.argsort(-confidences[row], kind="stable")
-        labels[row] = tuple(classes[label] for label in order[chosen[row, order]])
-    return labels
-
-
 class Predictions(Table):
     """Predictions in the order asked. Index by position or by id.
 
@@ -54,7 +39,7 @@ class Predictions(Table):
         ids: list[str],
         classes: list[str],
         confidences: np.ndarray,
-        outputs: Outputs,
+        labels: list[tuple[str, ...]],
         threshold: float = 0,
         top: int = 1,
         titles: Mapping[str, str] | None = None,
@@ -63,11 +48,9 @@ class Predictions(Table):
         self.classes = classes
         self.confidences = confidences
         self.threshold = threshold
-        self.outputs = outputs
         self._titles = titles
         self._top = min(top, len(classes))
         best = confidences.max(axis=1, initial=0).tolist()
-        labels = chosen_labels(classes, confidences, threshold)
         self._listed = list(map(Prediction, ids, labels, best, self._runners_up()))
 
     def _runners_up(self) -> list[tuple[tuple[str, float], ...]]:

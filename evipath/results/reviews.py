@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from evipath.outputs import Outputs
 from evipath.results.tables import Row, Table
 
 
@@ -25,7 +24,6 @@ class Review(Table):
     """Documents to look at, the most pressing first."""
 
     candidates: list[Candidate]
-    outputs: Outputs
 
     def __len__(self) -> int:
         return len(self.candidates)

@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evipath.graph.editing import Loaded
-from evipath.graph.store import Totals
-from evipath.lists import distinct
 from evipath.results.tables import ROWS_SHOWN, as_frame, as_text, counted, printable
+from evipath.support.lists import distinct
 
 if TYPE_CHECKING:
     import pandas as pd
 
 IDS_SHOWN = 5
+
+
+@dataclass
+class Loaded:
+    """What one load did."""
+
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    relabelled: int = 0
+    """Stored documents whose labels changed."""
+    kept_corrections: list[str] = field(default_factory=list)
+    """Documents whose corrected label differs from the source's, and stayed."""
+    skipped: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    references: dict[str, int] | None = None
+    """Of the exports' references: the `total`, those `matched` to a document, and `ambiguous`."""
+    unmatched_labels: list[str] = field(default_factory=list)
+    """The rows of the table of labels that fit no document, or several."""
 
 
 @dataclass(repr=False)
@@ -36,10 +53,10 @@ class Info:
     """A load was cut off; running it again finishes it."""
 
     @classmethod
-    def of(cls, totals: Totals, class_dsets: Mapping[str, np.ndarray]) -> Info:
+    def of(cls, totals: Mapping[str, Any], class_dsets: Mapping[str, np.ndarray]) -> Info:
         labelled = distinct(np.concatenate([np.empty(0, np.int32), *class_dsets.values()]))
         sizes = {label: len(class_dsets[label]) for label in sorted(class_dsets)}
-        return cls(labelled=len(labelled), classes=len(sizes), class_sizes=sizes, **vars(totals))
+        return cls(labelled=len(labelled), classes=len(sizes), class_sizes=sizes, **totals)
 
     def __repr__(self) -> str:
         sizes = as_text(("class", "documents"), list(self.class_sizes.items()))

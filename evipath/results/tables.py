@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-import csv
-import io
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from evipath.errors import EvipathError
+from evipath.support.errors import EvipathError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evipath.outputs import Outputs
 
 Row = Sequence[object]
 
 ROWS_SHOWN = 20
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$)[=+\-@]|[\t\r]")
-# Where lists are parted by semicolons, a spreadsheet starts a new cell after each one.
-_FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
 
 class Table(ABC):
     """A result that is a list of rows."""
-
-    outputs: Outputs
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -48,13 +39,6 @@ class Table(ABC):
 
     def to_frame(self) -> pd.DataFrame:
         return as_frame(*self.table())
-
-    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The table as CSV; it is also written to `path`, if one is given."""
-        text = as_csv(*self.table())
-        if path is not None:
-            self.outputs.write(path, text)
-        return text
 
 
 def printable(text: str) -> str:
@@ -79,15 +63,6 @@ def as_text(header: Sequence[str], rows: Sequence[Row]) -> str:
     )
 
 
-def as_csv(header: Sequence[str], rows: Iterable[Row]) -> str:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue()
-
-
 def as_frame(header: Sequence[str], rows: Iterable[Row]) -> pd.DataFrame:
     try:
         import pandas as pd
@@ -100,12 +75,3 @@ def _shown(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.3f}"
     return f"{cell:,}" if isinstance(cell, int) else printable(str(cell))
-
-
-def _inert(cell: object) -> object:
-    if isinstance(cell, float):
-        return round(cell, 6)
-    if not isinstance(cell, str) or cell.isalnum():
-        return cell
-    cell = _FORMULA_WITHIN.sub("'", cell)
-    return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -13,7 +13,7 @@ from typing import Any
 
 import Stemmer
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 LONGEST_WORD = 64
 LONGEST_VALUE = 200
@@ -52,6 +52,9 @@ class Analyser:
         self._stemmer = None if self.language == "none" else Stemmer.Stemmer(self.language, 0)
         self._stemming = threading.Lock()
         self._remembered = lru_cache(100_000)(self.chunk_terms)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analyser, (self.language, self.stop_words)
 
     def settings(self) -> dict[str, Any]:
         """What a store keeps, so that later documents are cut up the same way."""

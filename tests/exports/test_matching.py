@@ -4,11 +4,11 @@ import pytest
 
 import evipath
 from benchmarks.references import score
-from evipath.records import Citation
-from evipath.works.citations import parsed
-from evipath.works.identifiers import identifier
-from evipath.works.matching import match
-from evipath.works.names import author
+from evipath.ingest.references import match
+from evipath.support.records import Citation
+from evipath.text.citations import parsed
+from evipath.text.identifiers import identifier
+from evipath.text.names import author
 from tests.exports import papers
 from tests.exports.papers import HAMMING, HUFFMAN, NYQUIST, PAPERS, SHANNON
 

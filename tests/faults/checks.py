@@ -1,8 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from evipath.graph import browsing
 from evipath.graph.store import Relation
+from evipath.queries import lookup
 from evipath.text.analyser import Analyser
 from tests.faults.writer import batch
 
@@ -10,7 +10,7 @@ from tests.faults.writer import batch
 def assert_whole(collection, loaded=(), relabelled=()):
     """Each document has all its text, terms, links and labels, and these steps are there."""
     store, analyser = collection.store, Analyser()
-    documents = {each.id: each for each in browsing.labelled_documents(store)}
+    documents = {each.id: each for each in lookup.labelled_documents(store)}
     steps = {int(id.partition("-")[0]) for id in documents}
     given = {each.id: each for step in {*steps, *loaded} for each in batch(step)}
     assert {each.id for step in loaded for each in batch(step)} <= documents.keys()
@@ -25,4 +25,4 @@ def assert_whole(collection, loaded=(), relabelled=()):
     edges = store.edges(Relation.CONTAINS).tolist()
     assert {(nodes[d], terms[t], paths[p]): count for d, t, p, count in edges} == expected
     links = {(id, cited) for id, each in documents.items() for cited in each.references}
-    assert links <= set(browsing.links(store))
+    assert links <= set(lookup.links(store))

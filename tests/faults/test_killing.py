@@ -11,7 +11,7 @@ import time
 import pytest
 
 import evipath
-from evipath.graph.opening import open_store
+from evipath.graph.address import open_store
 from tests.faults.checks import assert_whole
 from tests.faults.writer import PHASES, batch
 
@@ -60,11 +60,11 @@ def command(*arguments, before="", **options):
 
 
 CTRL_C = """
-import os, signal, evipath.progress
+import os, signal, evipath.support.progress
 def advance(task, done, total):
     if task == {task!r}:
         os.kill(os.getpid(), signal.SIGINT)
-evipath.progress.advance = advance
+evipath.support.progress.advance = advance
 """
 
 

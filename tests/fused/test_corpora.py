@@ -7,7 +7,7 @@ import pytest
 
 import evipath
 from evipath.engine.evaluation import cross_validate, f1_scores, splits
-from evipath.lists import Lists
+from evipath.support.lists import Lists
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evipath.engine.fused import design as blocks
 from evipath.engine.fused.design import LENGTHS, design_of
-from evipath.engine.hashing import keys_of, places_of
+from evipath.engine.keys import keys_of, places_of
 from tests.fused.samples import papers
 
 

@@ -37,7 +37,7 @@ def check(collection, documents, method, monkeypatch):
     for target, shares in zip(asked, predictions.confidences, strict=True):
         short = collection.explain(target, method)
         with monkeypatch.context() as patch:
-            patch.setattr("evipath.engine.summing.EVIDENCE_LISTED", 10**9)
+            patch.setattr("evipath.engine.sums.EVIDENCE_LISTED", 10**9)
             whole = collection.explain(target, method)
         for explanation in (short, whole):
             told = explanation.to_dict()
@@ -75,7 +75,7 @@ def test_explanations_are_exact_without_a_channel(holding, monkeypatch, left_out
 
 
 def test_every_route_is_made_of_real_links(holding, monkeypatch):
-    monkeypatch.setattr("evipath.engine.summing.EVIDENCE_LISTED", 10**9)
+    monkeypatch.setattr("evipath.engine.sums.EVIDENCE_LISTED", 10**9)
     documents = papers()
     collection, ways = holding(documents), set()
     links = {(each.id, cited) for each in documents for cited in each.references}

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
 
 from evipath.engine.fused import linear
-from evipath.lists import Lists
+from evipath.support.lists import Lists
 
 ROWS, COLUMNS = 60, 25
 NONE_DENSE = np.empty((ROWS, 0), np.float32)

@@ -8,12 +8,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from evipath.errors import InputError, StoreError
-from evipath.graph import browsing, editing
-from evipath.graph.encoding import PIECE_BYTES
+from evipath.graph.codec import PIECE_BYTES
 from evipath.graph.store import Change, Labelling
-from evipath.graph.validation import LONGEST_NAME
-from evipath.records import Corpus, Document, Links
+from evipath.ingest import edits
+from evipath.queries import lookup
+from evipath.support.errors import InputError, StoreError
+from evipath.support.limits import LONGEST_NAME
+from evipath.support.records import Corpus, Document, Links
 
 A = Document("a", {"title": "Graphs of graphs", "body": "mining"}, ("Data",), ("b", "out"))
 B = Document("b", {"title": "Mining rules"}, ("Rules",))
@@ -22,7 +23,7 @@ LINKS = [("a", "b"), ("a", "out"), ("c", "a"), ("in", "b")]
 
 
 def load(store, *documents, links=(), **options):
-    return editing.load(store, Corpus(list(documents), Links.from_pairs(links)), **options)
+    return edits.load(store, Corpus(list(documents), Links.from_pairs(links)), **options)
 
 
 def numbers(store, *ids):
@@ -45,7 +46,7 @@ def test_there_is_no_collection_before_a_load(store):
     with pytest.raises(StoreError), store.reading():
         store.totals()
     with pytest.raises(StoreError):
-        editing.delete(store, ["a"])
+        edits.delete(store, ["a"])
 
 
 def test_an_empty_load_makes_an_empty_collection(store, assert_holds):
@@ -82,10 +83,10 @@ def test_asking_for_none_is_not_asking_for_all(small):
 
 
 def test_dsets(small):
-    assert browsing.dset(small, ["mine"]) == ["a", "b"]
-    assert browsing.dset(small, ["mine", "rule"]) == ["b"]
-    assert browsing.dset(small, ["mine", "absent"]) == []
-    assert browsing.unlabelled_ids(small) == ["c"]
+    assert lookup.dset(small, ["mine"]) == ["a", "b"]
+    assert lookup.dset(small, ["mine", "rule"]) == ["b"]
+    assert lookup.dset(small, ["mine", "absent"]) == []
+    assert lookup.unlabelled_ids(small) == ["c"]
 
 
 def test_replace_drops_old_terms_paths_references_and_stubs(small, assert_holds):
@@ -104,11 +105,11 @@ def test_a_source_that_does_not_say_keeps_what_is_stored(small, assert_holds):
 
 def test_delete_leaves_a_stub_only_while_it_is_cited(small, assert_holds):
     before = small.version()
-    editing.delete(small, ["a", "a"])
+    edits.delete(small, ["a", "a"])
     assert_holds(small, [B, C], LINKS[2:])
     assert classes(small) == {"Rules": ["b"]}
     assert small.version().graph != before.graph and small.version().labels != before.labels
-    editing.delete(small, ["c"])
+    edits.delete(small, ["c"])
     assert_holds(small, [B], [("in", "b")])
 
 
@@ -162,14 +163,14 @@ def test_an_empty_label_erases_nothing_and_a_new_one_replaces(small):
 
 def test_relabelling_changes_only_the_version_of_labels(small):
     before = small.version()
-    editing.relabel(small, {"a": ["rules", "New"], "b": []}, list(small.class_dsets()))
+    edits.relabel(small, {"a": ["rules", "New"], "b": []}, list(small.class_dsets()))
     assert classes(small) == {"New": ["a"], "Rules": ["a"]}
     assert small.version().graph == before.graph and small.version().labels != before.labels
 
 
 @pytest.mark.parametrize("correction", [("Rules",), ()])
 def test_a_correction_outlasts_reloads_until_overwritten(small, correction):
-    editing.relabel(small, {"a": correction}, [])
+    edits.relabel(small, {"a": correction}, [])
     load(small, replace(A, labels=correction))
     for document in (A, replace(A, fields={"title": "other"}, labels=("Third",))):
         assert load(small, document).kept_corrections == ["a"]
@@ -214,9 +215,9 @@ def test_one_bad_document_stops_the_load_before_any_write(small, bad, assert_hol
 def test_only_documents_are_relabelled_or_deleted(small, id, message):
     before = small.version()
     with pytest.raises(InputError, match=message):
-        editing.relabel(small, {"a": ["New"], id: ["New"]}, [])
+        edits.relabel(small, {"a": ["New"], id: ["New"]}, [])
     with pytest.raises(InputError, match=message):
-        editing.delete(small, ["a", id])
+        edits.delete(small, ["a", id])
     assert small.version() == before
 
 
@@ -233,7 +234,7 @@ def test_a_document_comes_back_as_it_was_written(store, assert_holds):
     twin = replace(document, id="twin")
     load(store, document)
     load(store, twin)
-    assert browsing.labelled_documents(store) == [document, twin]
+    assert lookup.labelled_documents(store) == [document, twin]
     assert store.titles(["full"]) == {"full": "A title"}
     assert classes(store) == {"One": ["full", "twin"], "Two": ["full", "twin"]}
     assert_holds(store, [document, twin], [(id, end) for id in ("full", "twin") for end in "yz"])
@@ -248,7 +249,7 @@ def test_awkward_names_stay_text(store, assert_holds):
     documents = [Document(id, {id: "word"}, (f"{n}:{id[:9]}",)) for n, id in enumerate(ids)]
     links = list(zip(ids, ids[1:], strict=False))
     load(store, *documents, links=links)
-    assert browsing.labelled_documents(store, ids) == documents
+    assert lookup.labelled_documents(store, ids) == documents
     assert_holds(store, documents, links)
 
 
@@ -294,7 +295,7 @@ def test_random_edits_agree_with_a_plain_model(store, assert_holds):
     held = {}
     for _ in range(40):
         if held and rng.random() < 0.35:
-            editing.delete(store, [held.pop(rng.choice(sorted(held))).id])
+            edits.delete(store, [held.pop(rng.choice(sorted(held))).id])
         else:
             batch = {}
             for id in rng.sample(ids, 2):

@@ -5,19 +5,19 @@ from contextlib import closing
 
 import pytest
 
-from evipath.errors import InputError, StoreError
-from evipath.graph import editing
-from evipath.graph.embedded import EmbeddedStore
-from evipath.graph.embedded.cells import BLOCK_BITS
-from evipath.graph.embedded.database import APPLICATION_ID, FORMAT_VERSION
-from evipath.records import Corpus, Document
+from evipath.graph.sqlite import EmbeddedStore
+from evipath.graph.sqlite.cells import BLOCK_BITS
+from evipath.graph.sqlite.database import APPLICATION_ID, FORMAT_VERSION
+from evipath.ingest import edits
+from evipath.support.errors import InputError, StoreError
+from evipath.support.records import Corpus, Document
 
 FIRST = Document("a", {"title": "graphs"}, references=("b",))
 
 
 def load(path, *documents):
     with closing(EmbeddedStore(path)) as store:
-        editing.load(store, Corpus(list(documents)))
+        edits.load(store, Corpus(list(documents)))
 
 
 def totals(path):
@@ -64,14 +64,14 @@ def test_an_interrupted_load_leaves_nothing(path, monkeypatch, assert_holds, ear
     with closing(EmbeddedStore(path)) as store:
         # Progress is first reported once terms, edges and documents have been written.
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr("evipath.graph.embedded.writer.advance", interrupt)
-            editing.load(store, corpus)
+            patch.setattr("evipath.graph.sqlite.writer.advance", interrupt)
+            edits.load(store, corpus)
         if earlier:
             assert_holds(store, [FIRST], [("a", "b")])
         else:
             with pytest.raises(StoreError, match="no store"):
                 store.totals()
-        editing.load(store, corpus)
+        edits.load(store, corpus)
         assert_holds(store, corpus.documents, [("a", "b")] if earlier else [])
 
 
@@ -140,5 +140,5 @@ def test_edits_across_cells_and_blocks(path, assert_holds):
     held |= changed
     gone = {*range(256), *range(5, size, 97), *range(block - 20, block + 20)}
     with closing(EmbeddedStore(path)) as store:
-        editing.delete(store, [held.pop(n).id for n in sorted(gone)])
+        edits.delete(store, [held.pop(n).id for n in sorted(gone)])
         assert_holds(store, held.values(), [(d.id, d.references[0]) for d in held.values()])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import evipath
-from evipath.graph import browsing
+from evipath.queries import lookup
 from tests.exports import papers
 
 
@@ -40,5 +40,5 @@ def test_format_1_has_all_that_was_stored(first):
 def test_format_1_takes_more(first, tmp_path):
     (tmp_path / "more.ris").write_text(papers.ris([papers.SHANNON]), "utf-8")
     first.load(tmp_path / "more.ris")
-    assert (papers.HAMMING.doi, papers.SHANNON.doi) in set(browsing.links(first.store))
+    assert (papers.HAMMING.doi, papers.SHANNON.doi) in set(lookup.links(first.store))
     assert "@venue" not in first.document(papers.SHANNON.doi).fields

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from evipath.errors import InputError
 from evipath.loaders import archives, formats
 from evipath.loaders.files import InputFile
+from evipath.support.errors import InputError
 
 KINDS = ["zip", "tar", "gztar", "bztar", "xztar"]
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evipath.errors import InputError
 from evipath.loaders import LoadOptions, delimited, files
-from evipath.records import Document
+from evipath.support.errors import InputError
+from evipath.support.records import Document
 
 ROWS = [["id", "label", "title"], ["007", "Bio", 'Café, "cells"'], ["NA", "", "Über; quarks"]]
 EXPECTED = [

@@ -1,10 +1,10 @@
 import networkx as nx
 import pytest
 
-from evipath.errors import InputError
-from evipath.graph.exchange import to_networkx
 from evipath.loaders.networks import from_networkx
-from evipath.records import Document, Links
+from evipath.render.networks import to_networkx
+from evipath.support.errors import InputError
+from evipath.support.records import Document, Links
 
 
 def test_round_trip():

@@ -4,8 +4,8 @@ from urllib.parse import urljoin
 
 import pytest
 
-from evipath.errors import InputError
 from evipath.loaders.urls import Url, plain_id
+from evipath.support.errors import InputError
 
 ROOT = Url("", "", "/")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 STORIES = b"""<!DOCTYPE lewis SYSTEM "lewis.dtd">
 <REUTERS TOPICS="YES" NEWID="1"><TOPICS><D>corn</D><D>grain</D></TOPICS>

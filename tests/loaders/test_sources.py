@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from evipath.errors import InputError
-from evipath.records import Document
+from evipath.support.errors import InputError
+from evipath.support.records import Document
 
 
 def test_folder_skips_what_is_not_data(write, load, tmp_path):

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from evipath.errors import InputError
-from evipath.records import Document
+from evipath.support.errors import InputError
+from evipath.support.records import Document
 
 RECORDS = [
     {"id": 1, "label": ["a", "b"], "text": "one", "year": 1999, "references": [2, 9]},

@@ -2,9 +2,8 @@ import socket
 
 import pytest
 
-from evipath.errors import InputError
-from evipath.loaders import xml_parsing
 from evipath.loaders.xpaths import rename
+from evipath.support.errors import InputError
 
 PAPERS = """<papers>
 <paper id="a" lang="en">Loose <title>On <i>red</i> stars</title>
@@ -64,8 +63,8 @@ def test_operators_and_functions_are_not_names():
 
 
 def test_records_stream_across_chunks(load, write, monkeypatch):
-    monkeypatch.setattr(xml_parsing, "_CHUNK_BYTES", 7)
-    monkeypatch.setattr(xml_parsing, "MAX_RECORD_BYTES", 100)
+    monkeypatch.setattr(xml_file, "_CHUNK_BYTES", 7)
+    monkeypatch.setattr(xml_file, "MAX_RECORD_BYTES", 100)
     rows = "".join(f'<r id="{n}"><t>w{n}</t></r>\n' for n in range(50))
     path = write("a.xml", f"<all>{rows}</all>")
     assert [d.fields["t"] for d in load(path, record="r").documents] == [f"w{n}" for n in range(50)]

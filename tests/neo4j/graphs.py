@@ -5,8 +5,8 @@ import os
 import neo4j
 
 from evipath import Document
-from evipath.graph import browsing
 from evipath.graph.store import Relation
+from evipath.queries import lookup
 
 WORDS = {"sky": "comet orbit star planet moon", "soil": "root seed leaf stem bloom"}
 
@@ -36,7 +36,7 @@ def whole_documents(store):
     """Each document with its labels and the edges to its terms, free of the store's numbers."""
     with store.reading():
         nodes, terms, paths = map(store.names, ("node", "term", "path"))
-        found = {each.id: (each, set()) for each in browsing.labelled_documents(store)}
+        found = {each.id: (each, set()) for each in lookup.labelled_documents(store)}
         for node, term, path, count in store.edges(Relation.CONTAINS, store.document_numbers()):
             found[nodes[node]][1].add((terms[term], paths[path], int(count)))
     return found
@@ -44,7 +44,7 @@ def whole_documents(store):
 
 def contents(store):
     with store.reading():
-        links = sorted(browsing.links(store))
+        links = sorted(lookup.links(store))
         vocabulary = {store.names("path")[at]: n for at, n in store.vocabulary_sizes().items()}
         return whole_documents(store), links, store.labellings(), store.totals(), vocabulary
 

@@ -15,8 +15,8 @@ from neo4j.graph import Path as GraphPath
 import evipath
 from evipath import Document, browser
 from evipath.browser.queries import literal
-from evipath.explaining import for_saving
 from evipath.results import explanation as results
+from evipath.verbs.explain import for_saving
 
 DEMO = Path(evipath.__file__).with_name("demo")
 ODD_ID = "a\"b'c\\d&e#f \\u0022 %26+;`$id é😀\\"

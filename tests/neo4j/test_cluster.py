@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import evipath
-from evipath import cluster
+from evipath.verbs import cluster
 from tests.faults.writer import batch
 
 

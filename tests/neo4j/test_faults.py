@@ -14,9 +14,9 @@ import pytest
 
 import evipath
 from evipath import Document, InputError
-from evipath.errors import StoreError
 from evipath.graph.neo4j import writer
 from evipath.graph.neo4j.server import Server
+from evipath.support.errors import StoreError
 from tests.neo4j.graphs import confidences, contents, cypher, papers, whole_documents
 
 KILLED_LOADER = """

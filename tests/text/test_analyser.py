@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 import Stemmer
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 from evipath.text.analyser import LONGEST_VALUE, LONGEST_WORD, Analyser, is_verbatim
 
 

@@ -6,9 +6,9 @@ from unittest.mock import patch
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evipath.records import Document
+from evipath.support.records import Document
 from evipath.text.analyser import Analyser
-from evipath.text.counting import BATCH_CHARACTERS, count_terms
+from evipath.text.counts import BATCH_CHARACTERS, count_terms
 
 ANALYSER = Analyser()
 PIECES = ["graph", "Graphs", "the", "é", "e\u0301", "机器学习", " ", "\n", "-", "\u00a0", "—", "\0"]
@@ -40,7 +40,7 @@ def test_counts_agree_with_the_analyser(documents, batch):
             has_path.append((position, path, elements.get(path, 1), len(pairs)))
             spellings.update(pairs)
 
-    with patch("evipath.text.counting.BATCH_CHARACTERS", batch):
+    with patch("evipath.text.counts.BATCH_CHARACTERS", batch):
         counts = count_terms(documents, ANALYSER)
 
     found = [(d, counts.terms[t], counts.paths[p], n) for d, t, p, n in counts.contains.tolist()]

@@ -12,13 +12,13 @@ from evipath.engine.fused.design import design_of
 from evipath.engine.fused.meanings import Examples, Likeness, Space, dense_rows, space_of
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.hashing import places_of
+from evipath.engine.keys import places_of
 from evipath.engine.method import Fitted, Model, batch_size
 from evipath.engine.multinomial import Entries, Multinomial
 from evipath.engine.rules.settings import Rules
 from evipath.engine.scanb.factors import Factors, Words, sums_beside
-from evipath.lists import Lists, is_among
-from evipath.parallel import map_threads
+from evipath.support.lists import Lists, is_among
+from evipath.support.parallel import map_threads
 
 WIDTH = walks.KINDS + 4
 # Counted from the end, since SIMILAR comes before them only where there are vectors.

@@ -22,7 +22,7 @@ from evipath.engine.fused.channels import (
 from evipath.engine.fused.meanings import Likeness
 from evipath.engine.graph import Queries
 from evipath.engine.method import Clue, Item, Reasoning, Step
-from evipath.engine.summing import Contrast
+from evipath.engine.sums import Contrast
 
 Link = Literal["cites", "cited by", "resembles"]
 SIMILAR_LISTED = 3

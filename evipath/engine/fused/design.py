@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import helper, kernel
 from evipath.engine.graph import Graph, Queries
-from evipath.engine.hashing import keys_of, mixed
-from evipath.lists import Lists
+from evipath.engine.kernels import helper, kernel
+from evipath.engine.keys import keys_of, mixed
+from evipath.support.lists import Lists
 
 # The blocks of a row. "Near x" is held by x and by all that is linked to x.
 IN_PATH, TERM, CITES, CITED_BY, NEAR, DEGREE, CONSTANT = range(7)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import kernel, summing_kernel
-from evipath.lists import Lists
-from evipath.parallel import map_threads
-from evipath.progress import advance
+from evipath.engine.kernels import kernel, summing_kernel
+from evipath.support.lists import Lists
+from evipath.support.parallel import map_threads
+from evipath.support.progress import advance
 
 FOLDS = 4
 MEAN = FOLDS

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import kernel
 from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.kernels import kernel
 from evipath.engine.method import Fitted, sample_rows
-from evipath.lists import Lists
+from evipath.support.lists import Lists
 
 AXES = 128
 MOST_FOR_AXES = 20_000

@@ -9,8 +9,8 @@ from evipath.engine.fused.clues import Ledger
 from evipath.engine.fused.settings import Fused
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Fitted, Pull, Reasoning
-from evipath.engine.stacking import Weights
-from evipath.engine.summing import Contrast, SummingModel, ruled_out
+from evipath.engine.sums import Contrast, SummingModel, ruled_out
+from evipath.engine.weights import Weights
 
 
 class FusedModel(SummingModel):

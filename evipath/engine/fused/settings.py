@@ -47,7 +47,7 @@ class Fused(Method):
         return None
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
-        from evipath.engine.fused.learning import learn
+        from evipath.engine.fused.fit import learn
 
         return learn(self, graph, training) | {
             "bulk": _bulk(graph),

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import helper, kernel
 from evipath.engine.fused.linear import FOLDS
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.stacking import probabilities
-from evipath.lists import Lists
+from evipath.engine.kernels import helper, kernel
+from evipath.engine.weights import probabilities
+from evipath.support.lists import Lists
 
 # Unlabelled ends vote with their beliefs, by length of path. Labelled ends vote by kind of path.
 BELIEF_NEAR, BELIEF_FAR, FORWARD, COUPLING, COCITATION, BACK, CITES, CITED_BY = range(8)

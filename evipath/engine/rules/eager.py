@@ -7,23 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from evipath.engine.compiling import kernel
 from evipath.engine.graph import Queries
+from evipath.engine.kernels import kernel
 from evipath.engine.rules.cache import Cache
-from evipath.engine.rules.induction import (
-    ESET,
-    MERIT,
-    SIZE,
-    Found,
-    Limits,
-    Scratch,
-    induce,
-    offer,
-)
+from evipath.engine.rules.induction import ESET, MERIT, SIZE, Found, Limits, Scratch, induce, offer
 from evipath.engine.rules.items import ITEM, Held, allowed_items
 from evipath.engine.rules.lazy import Evidence, LazyRules, Outcome, project
-from evipath.engine.rules.voting import count_against, to_confidences, vote
-from evipath.lists import distinct
+from evipath.engine.rules.votes import count_against, to_confidences, vote
+from evipath.support.lists import distinct
 
 MOST_RULES = 1_000_000
 # Mining may do the work of this many lazy documents.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import helper
+from evipath.engine.kernels import helper
 from evipath.engine.rules.cache import Cache
-from evipath.engine.rules.counting import (
+from evipath.engine.rules.counts import (
     CLASSES,
     PAIRS,
     SUPPORT,

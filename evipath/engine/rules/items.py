@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import helper, inlined, kernel
 from evipath.engine.graph import Graph, Queries
+from evipath.engine.kernels import helper, inlined, kernel
 from evipath.engine.rules.settings import Rules
-from evipath.lists import Lists, pair_keys, starts_of
+from evipath.support.lists import Lists, pair_keys, starts_of
 
 # The kinds of item. A document holds OUT x if it cites x, IN x if x cites it, and NEAR x if it is
 # x or is linked to x. OWN is its NEAR item for itself, which an unstored document has too.

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import inlined, kernel
 from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.kernels import inlined, kernel
 from evipath.engine.method import Model, Reasoning, in_batches
 from evipath.engine.rules.cache import Cache, pool_for
 from evipath.engine.rules.clues import rule_clues
-from evipath.engine.rules.counting import Projection
+from evipath.engine.rules.counts import Projection
 from evipath.engine.rules.induction import Found, Limits, Scratch, induce
 from evipath.engine.rules.items import HOP, ITEM, Dsets, Held, dsets_of, items_held
 from evipath.engine.rules.settings import Rules
-from evipath.engine.rules.voting import count_against, count_projection, to_confidences, vote
-from evipath.lists import Lists
+from evipath.engine.rules.votes import count_against, count_projection, to_confidences, vote
+from evipath.support.lists import Lists
 
 
 class Evidence(NamedTuple):

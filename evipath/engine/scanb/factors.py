@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.compiling import kernel
 from evipath.engine.graph import Graph, Queries, Training, position
+from evipath.engine.kernels import kernel
 from evipath.engine.multinomial import Entries, Multinomial, Tally
-from evipath.lists import Lists, pair_keys
+from evipath.support.lists import Lists, pair_keys
 from evipath.text.analyser import is_verbatim
 
 NOBODY = -2  # an unknown document's row is -1

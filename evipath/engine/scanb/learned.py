@@ -9,8 +9,8 @@ from evipath.engine.method import Fitted, in_batches, packed_names, sample_rows,
 from evipath.engine.scanb.factors import Words, sums_beside
 from evipath.engine.scanb.model import Part, ScanbModel
 from evipath.engine.scanb.settings import Scanb
-from evipath.engine.stacking import Penalties, Weights, fit_weights
-from evipath.engine.summing import log_priors
+from evipath.engine.sums import log_priors
+from evipath.engine.weights import Penalties, Weights, fit_weights
 
 # The paths with the most holders get a weight each. The rest share one; attributes another.
 OWN_WEIGHTS = 6

@@ -12,9 +12,9 @@ from evipath.engine.method import Item, Reasoning
 from evipath.engine.multinomial import Entries, Multinomial
 from evipath.engine.scanb.factors import Factors, Words
 from evipath.engine.scanb.settings import Scanb
-from evipath.engine.stacking import Weights
-from evipath.engine.summing import Contrast, SummingModel, log_priors
-from evipath.errors import InputError
+from evipath.engine.sums import Contrast, SummingModel, log_priors
+from evipath.engine.weights import Weights
+from evipath.support.errors import InputError
 
 
 class Part(NamedTuple):

@@ -8,7 +8,7 @@ from numbers import Real
 
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Fitted, Method, Model, Reach, check_choices, check_range
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 WEIGHTINGS = ("learned", "flat", "split", "vocabulary", "root")
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import neo4j
 
 from evipath.graph.neo4j.server import Server
 from evipath.graph.store import Kind
-from evipath.queries import named_queries
+from evipath.support.statements import named_queries
 
-FILES = ("neo4j_read.cypher", "neighbourhoods.cypher", "neo4j_write.cypher", "evidence.cypher")
+FILES = sorted(Path(__file__).parent.glob("*.cypher"))
 PLAIN_LABELS = frozenset({"Document", "Stub", "Term", "Path", "Class", "Rule"})
 KINDS: dict[Kind, dict[str, str]] = {
     "node": {"Kind": "EvipathNode", "key": "id"},

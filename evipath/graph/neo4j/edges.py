@@ -9,7 +9,7 @@ import numpy as np
 
 from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.store import Direction, Kind, Relation
-from evipath.lists import distinct, key_pairs
+from evipath.support.lists import distinct, key_pairs
 
 # For each relation that documents keep a packed copy of: the property, and the far end's kind.
 _PACKED: dict[Relation, tuple[str, Kind]] = {

@@ -11,7 +11,7 @@ from typing import Any
 import neo4j
 
 from evipath.graph.neo4j.cypher import Cypher
-from evipath.progress import advance
+from evipath.support.progress import advance
 
 DOCUMENTS_A_BATCH = 500
 CAPTION_CHARACTERS = 200

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from evipath.errors import InputError, StoreError
+from evipath.support.errors import InputError, StoreError
 
 Result = TypeVar("Result")
 

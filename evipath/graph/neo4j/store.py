@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from evipath.errors import MissingStore, StoreError
-from evipath.graph.encoding import decode_arrays, decode_document, encode_arrays
+from evipath.graph.codec import decode_arrays, decode_document, encode_arrays
 from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.neo4j.edges import read_all_edges, read_edges
 from evipath.graph.neo4j.evidence import save_evidence
@@ -22,9 +21,10 @@ from evipath.graph.neo4j.server import Server
 from evipath.graph.neo4j.versions import Versions
 from evipath.graph.neo4j.writer import FORMAT_VERSION, write_change, write_labels
 from evipath.graph.store import Change, Direction, Kind, Labelling, Relation, Store, Totals, Version
-from evipath.graph.validation import check_name
-from evipath.lists import distinct
-from evipath.records import Document
+from evipath.support.errors import MissingStore, StoreError
+from evipath.support.limits import check_name
+from evipath.support.lists import distinct
+from evipath.support.records import Document
 
 IDS_A_QUERY = 20_000
 HOPS_A_QUERY = 3  # a longer query takes seconds to plan

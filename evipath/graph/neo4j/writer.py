@@ -15,13 +15,13 @@ from typing import Any
 import neo4j
 import numpy as np
 
-from evipath.errors import StoreError
-from evipath.graph.encoding import caption, encode_document, to_json
+from evipath.graph.codec import caption, encode_document, to_json
 from evipath.graph.neo4j.cypher import Cypher
 from evipath.graph.store import Change, Kind, Labelling, Relation, Store, link_changes
-from evipath.lists import batches, distinct, is_among, key_pairs, pair_keys
-from evipath.parallel import map_threads
-from evipath.progress import advance
+from evipath.support.errors import StoreError
+from evipath.support.lists import batches, distinct, is_among, key_pairs, pair_keys
+from evipath.support.parallel import map_threads
+from evipath.support.progress import advance
 
 FORMAT_VERSION = 1
 EDGES_A_BATCH = 15_000

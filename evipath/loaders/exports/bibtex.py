@@ -10,13 +10,13 @@ import bibtexparser
 from bibtexparser import model
 from pylatexenc.latex2text import LatexNodes2Text
 
-from evipath.errors import InputError
 from evipath.loaders.columns import key
 from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
-from evipath.works.citations import cited_in
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
+from evipath.text.citations import cited_in
 
 TAGS = Tags(
     keywords="authorkeywords keywords",

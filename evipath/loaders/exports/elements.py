@@ -7,13 +7,13 @@ from functools import cache
 
 from lxml import etree
 
-from evipath.errors import InputError
 from evipath.loaders.exports.records import Record, corpus_of
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.trees import Element
-from evipath.loaders.xml_parsing import XmlFile
-from evipath.records import Corpus
+from evipath.loaders.xml_file import XmlFile
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 _NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
 # Inside these a word goes on; any other element ends one.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from evipath.errors import InputError
 from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
 
 TAGS = Tags(
     title="TI BTI",

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evipath.errors import InputError
 from evipath.loaders.exports.records import Record, corpus_of
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Citation, Corpus
-from evipath.works.identifiers import identifier
+from evipath.support.errors import InputError
+from evipath.support.records import Citation, Corpus
+from evipath.text.identifiers import identifier
 
 _WORK = re.compile(r'"id"\s*:\s*"https://openalex\.org/W')
 _BETWEEN = re.compile(r"[\s,\[\]]*")

@@ -7,9 +7,9 @@ from evipath.loaders.exports.records import Record
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.trees import Element
-from evipath.records import Citation, Corpus
-from evipath.works.citations import parsed
-from evipath.works.identifiers import identifier, pmid, preferred_first
+from evipath.support.records import Citation, Corpus
+from evipath.text.citations import parsed
+from evipath.text.identifiers import identifier, pmid, preferred_first
 
 _OWN = "(MedlineCitation/Article | BookDocument)"
 _IDS = "*/ArticleIdList/ArticleId"

@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from evipath.errors import InputError
 from evipath.loaders.columns import key
 from evipath.loaders.options import LoadOptions, MissingField
-from evipath.records import Citation, Corpus, Document, Work
-from evipath.works import identifiers, names
-from evipath.works.citations import citation
+from evipath.support.errors import InputError
+from evipath.support.records import Citation, Corpus, Document, Work
+from evipath.text import identifiers, names
+from evipath.text.citations import citation
 
 # The fields that are evidence, with their paths. A value under "@" is kept whole.
 PATHS = {

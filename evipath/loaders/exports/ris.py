@@ -10,8 +10,8 @@ from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.exports.tagged import tagged_records
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
-from evipath.works.citations import cited_in
+from evipath.support.records import Corpus
+from evipath.text.citations import cited_in
 
 TAGS = Tags(
     title="TI T1 CT",

@@ -9,8 +9,8 @@ from evipath.loaders.columns import key
 from evipath.loaders.exports import wos
 from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
-from evipath.works.citations import cited_in
+from evipath.support.records import Corpus
+from evipath.text.citations import cited_in
 
 TAGS = Tags(
     title="title articletitle documenttitle",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rispy.parser import RisParser
 
-from evipath.errors import InputError
+from evipath.support.errors import InputError
 
 
 class _EveryTag(dict[str, str]):

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from rispy.parser import WokParser
 
-from evipath.errors import InputError
 from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.exports.tagged import tagged_records
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.records import Corpus
-from evipath.works.citations import cited_in
+from evipath.support.errors import InputError
+from evipath.support.records import Corpus
+from evipath.text.citations import cited_in
 
 FORMAT = "Web of Science"
 TAGS = Tags(

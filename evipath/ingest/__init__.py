@@ -1,0 +1,1 @@
+"""Records into a store: which paper each is, its references, its labels and its evidence."""

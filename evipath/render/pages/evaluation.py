@@ -1,0 +1,32 @@
+"""The page of an evaluation."""
+
+from __future__ import annotations
+
+import math
+
+from evipath.render.pages import rendered
+from evipath.results.evaluation import Evaluation, Gains
+
+
+def page(result: Evaluation, gains: Gains | None) -> str:
+    found = result.diagnosis
+    tested = sum(size for size, _, _ in found.calibration)
+    return rendered(
+        "evaluation.html",
+        result=result,
+        several=found.several,
+        classes=found.classes,
+        confusion=found.confusion,
+        calibration=[
+            (sure, right, 2 + 10 * (size / tested) ** 0.5, f"{right:.1%} of {size:,.0f} are right")
+            for size, sure, right in found.calibration
+        ],
+        coverage=[
+            (share, precision, 2, f"{precision:.1%} right from confidence {threshold:.3f}")
+            for share, precision, threshold in found.coverage
+        ],
+        low=min(0.95, math.floor(min(precision for _, precision, _ in found.coverage) * 20) / 20),
+        gains=gains.lost if gains else {},
+        tested=gains.tested if gains else 0,
+        mistakes=found.mistakes,
+    )

@@ -1,0 +1,1 @@
+"""What every room may use: errors, plain records, flat lists, threads and progress."""

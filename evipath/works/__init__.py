@@ -1,1 +1,0 @@
-"""Tell which published work a record or a reference means."""
