@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,72 @@ class MatchRate(NamedTuple):
     ambiguous: int
 
 
+Origin = Literal["person", "table", "source", "prediction"]
+"""Where a label came from, in falling priority."""
+
+TABLE, TREE = "table", "tree"
+"""The formats of records that are no export: a row, and paths with their text."""
+
+
+class Source(NamedTuple):
+    """What the records of one file share: the file, and how it was asked to be read."""
+
+    file: str = ""
+    """Without its folders: a store that is passed on gives no path away."""
+    format: str = TREE
+    """TABLE, TREE or the name of an export."""
+    label: str = ""
+    """The field that the labels came from, or none."""
+    text: tuple[str, ...] | None = None
+    """The fields that were named as evidence."""
+    reserved: tuple[str, ...] = ()
+    """The fields of the id and the references, which are never evidence."""
+
+
+class Reading(NamedTuple):
+    """What one choice of roles makes of a record."""
+
+    fields: dict[str, str] | None = None
+    elements: dict[str, int] | None = None
+    labels: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+    """The paths that, in any export, would give such labels away."""
+
+
+class Record(dict[str, str]):
+    """Every column or tag of one record, as its source gave it. A repeated one has many lines."""
+
+    __slots__ = ("loaded", "meanings", "reading", "source")
+
+    def __init__(
+        self,
+        values: Mapping[str, str] | Iterable[tuple[str, str]],
+        source: Source,
+        loaded: Reading,
+        meanings: dict[str, list[str]] | None = None,
+    ):
+        self.update(values)
+        self.source = source
+        self.loaded = loaded
+        """By the options of its own load."""
+        self.reading = loaded
+        """By the collection's present roles."""
+        self.meanings = meanings
+        """Of an export: its values under the names that all exports share."""
+
+    @property
+    def file(self) -> str:
+        return self.source.file
+
+    def read_as(self, reading: Reading) -> Record:
+        record = Record(self, self.source, self.loaded, self.meanings)
+        record.reading = reading
+        return record
+
+    def __repr__(self) -> str:
+        return f"Record({super().__repr__()}, file={self.file!r})"
+
+
 @dataclass(slots=True)
 class Document:
     """One document.
@@ -66,6 +132,20 @@ class Document:
     work: Work | None = field(default=None, repr=False)
     origin: str = field(default="", compare=False)
     """The file and record, for messages. It is not stored."""
+    records: tuple[Record, ...] = field(default=(), repr=False, compare=False)
+    """What each source said of it, the latest last. `fields` is derived from these."""
+    labelled_by: Origin | None = field(default=None, compare=False)
+    """Where `labels` came from. In a load, None stands for the source's field."""
+
+    @property
+    def record(self) -> Record:
+        """Every column or tag that any source gave it, and the `file` of the latest."""
+        if not self.records:
+            return Record(self.fields or {}, Source(), Reading(self.fields, self.elements))
+        whole = self.records[-1].read_as(self.records[-1].reading)
+        for earlier in self.records[-2::-1]:
+            whole.update({name: text for name, text in earlier.items() if not whole.get(name)})
+        return whole
 
 
 @dataclass(slots=True)
