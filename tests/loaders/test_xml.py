@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from evipath.loaders import xml_file
 from evipath.loaders.xpaths import rename
 from evipath.support.errors import InputError
 
