@@ -136,6 +136,8 @@ class Document:
     """What each source said of it, the latest last. `fields` is derived from these."""
     labelled_by: Origin | None = field(default=None, compare=False)
     """Where `labels` came from. In a load, None stands for the source's field."""
+    echo: bool = field(default=False, repr=False, compare=False)
+    """It is read from a file that evipath wrote, so it has no news of a stored document's text."""
 
     @property
     def record(self) -> Record:
