@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from typing import Self
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Self
 
+from evipath.render import formats
 from evipath.render.delimited import as_csv
 from evipath.render.files import Outputs
-from evipath.results import evaluation, explanation, predictions, reviews, tables
+from evipath.results import evaluation, explanation, export, predictions, reviews, tables
 
 File = str | os.PathLike[str]
 
@@ -22,16 +23,49 @@ class _Writable:
         vars(answer).update(vars(result), _outputs=outputs)
         return answer
 
-    def _written(self, text: str, path: File | None) -> str:
-        if path is not None:
-            self._outputs.write(path, text)
+    def _page(self, page: Callable[[], str], path: File | None) -> str:
+        if path is None:
+            return page()
+        check_output(self._outputs, path, formats.PAGES)
+        self._outputs.write(path, text := page())
         return text
 
 
+def check_output(outputs: Outputs, path: File, endings: Sequence[str]) -> str:
+    """The ending that decides the format, once the file is known to be one that may be written."""
+    outputs.check(path)
+    return formats.ending_of(path, endings)
+
+
 class Table(_Writable, tables.Table):
+    _endings: ClassVar[Sequence[str]] = formats.TABLES
+    _byte_order_mark = ""
+
     def to_csv(self, path: File | None = None) -> str:
         """The table as CSV; it is also written to `path`, if one is given."""
-        return self._written(as_csv(*self.table()), path)
+        text = as_csv(*self.table())
+        if path is not None:
+            check_output(self._outputs, path, formats.CSV)
+            self._outputs.write(path, self._byte_order_mark + text)
+        return text
+
+    def to_file(self, path: File) -> None:
+        """Write the format that the ending names, such as .csv, .tsv, .xlsx or .parquet."""
+        self._outputs.write(path, self._content(check_output(self._outputs, path, self._endings)))
+
+    def _content(self, ending: str) -> str | bytes:
+        content = formats.table_as(ending, *self.table())
+        return self._byte_order_mark + content if isinstance(content, str) else content
+
+
+class Export(export.Export, Table):
+    _endings = formats.EXPORTS
+    _byte_order_mark = "\ufeff"  # without it, Excel garbles every accent
+
+    def _content(self, ending: str) -> str | bytes:
+        if ending in formats.BIBLIOGRAPHIES:
+            return formats.bibliography_as(ending, self.entries)
+        return super()._content(ending)
 
 
 class Predictions(predictions.Predictions, Table):
@@ -47,7 +81,7 @@ class Explanation(explanation.Explanation, _Writable):
         """One page that needs no network; it is also written to `path`, if one is given."""
         from evipath.render.pages.explanation import page
 
-        return self._written(page(self), path)
+        return self._page(lambda: page(self), path)
 
     def _repr_html_(self) -> str:
         from evipath.render.pages import framed
@@ -69,9 +103,12 @@ class Evaluation(evaluation.Evaluation, _Writable):
         """
         from evipath.render.pages.evaluation import page
 
+        return self._page(lambda: page(self, self._measured_gains()), path)
+
+    def _measured_gains(self) -> evaluation.Gains:
         if callable(self._gains):
             self._gains = self._gains()
-        return self._written(page(self, self._gains), path)
+        return self._gains
 
     def _repr_html_(self) -> str:
         from evipath.render.pages import framed

@@ -16,15 +16,18 @@ from evipath.cli.options import (
     Html,
     MethodName,
     Output,
+    Precision,
     Refit,
     Settings,
     Store,
+    check_early,
     listed,
     method_of,
     opened,
     show,
     show_table,
 )
+from evipath.render.formats import PAGES, TABLES
 from evipath.support.progress import showing_progress
 
 
@@ -36,10 +39,7 @@ def classify(
     every: Annotated[bool, Option("--all", help="Labelled documents too.")] = False,
     method: MethodName = None,
     output: Output = None,
-    precision: Annotated[
-        float | None,
-        Option(metavar="P", help="Label only what can be labelled this precisely, such as 0.95."),
-    ] = None,
+    precision: Precision = None,
     top: Annotated[int, Option(metavar="N", help="Give the N best classes of each document.")] = 1,
     titles: Annotated[bool, Option("--titles", help="Add a column of titles.")] = False,
     save: Annotated[
@@ -62,8 +62,7 @@ def classify(
     from evipath.results.tables import counted
 
     with opened(store, name) as collection, _client(scheduler) as client:
-        if output:
-            collection.outputs.check(output)
+        check_early(collection, output, TABLES)
         chosen = method_of(method, settings)
         asked = collection.ids() if every else ids or None
         predictions = collection.classify(
@@ -109,6 +108,7 @@ def explain(
     from evipath.browser import Browser
 
     with opened(store, name) as collection:
+        check_early(collection, html, PAGES)
         browser = Browser(collection, browser_url) if in_browser else None
         chosen = method_of(method, settings)
         explanation = collection.explain(
@@ -144,8 +144,7 @@ def evaluate(
 
     with opened(store, name) as collection:
         chosen = method_of(method, settings)
-        if html:
-            collection.outputs.check(html)
+        check_early(collection, html, PAGES)
         result = collection.evaluate(
             chosen, classes=listed(classes), folds=folds, few_labels=few_labels
         )

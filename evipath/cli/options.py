@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,7 +35,12 @@ Classes = Annotated[
     Option(metavar="A,B,...", help="Keep to these classes and the documents that have one."),
 ]
 Output = Annotated[
-    str | None, Option("--output", "-o", metavar="FILE", help="Write CSV to this file.")
+    str | None,
+    Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .xlsx or .parquet file."),
+]
+Precision = Annotated[
+    float | None,
+    Option(metavar="P", help="Label only what can be labelled this precisely, such as 0.95."),
 ]
 Html = Annotated[str | None, Option(metavar="FILE", help="Write a page to this file.")]
 Refit = Annotated[bool, Option("--refit", help="Fit the fitted parts again now.")]
@@ -77,16 +83,24 @@ def listed(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
 
 
+def check_early(collection: Collection, path: str | None, endings: Sequence[str]) -> None:
+    """Refuse a file before the work that would fill it."""
+    from evipath.answers import check_output
+
+    if path:
+        check_output(collection.outputs, path, endings)
+
+
 def show(result: Any, as_json: bool = False) -> None:
     print(json.dumps(result.to_dict(), indent=2) if as_json else result)
 
 
 def show_table(table: Table, output: str | None, noun: str) -> None:
-    """CSV to the file if one is named; else a table on a terminal, and CSV anywhere else."""
+    """To the file if one is named; else a table on a terminal, and CSV anywhere else."""
     from evipath.results.tables import counted
 
     if output:
-        table.to_csv(output)
+        table.to_file(output)
         print(f"Wrote {counted(len(table), noun)} to {output}", file=sys.stderr)
     elif sys.stdout.isatty():
         print(table.to_text())

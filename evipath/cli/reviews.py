@@ -10,10 +10,12 @@ from evipath.cli.options import (
     MethodName,
     Output,
     Store,
+    check_early,
     listed,
     opened,
     show_table,
 )
+from evipath.render.formats import TABLES
 
 Count = Annotated[int, Option("--count", "-n", metavar="N", help="How many to list.")]
 
@@ -28,6 +30,7 @@ def audit(
 ) -> None:
     """List the existing labels that are most likely to be wrong."""
     with opened(store, name) as collection:
+        check_early(collection, output, TABLES)
         show_table(collection.audit(count, method, classes=listed(classes)), output, "document")
 
 
@@ -41,6 +44,7 @@ def suggest(
 ) -> None:
     """List the unlabelled documents that are most worth labelling next."""
     with opened(store, name) as collection:
+        check_early(collection, output, TABLES)
         show_table(collection.suggest(count, method, classes=listed(classes)), output, "document")
 
 

@@ -12,11 +12,11 @@ _FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$)[=+\-@]|[\t\r]")
 _FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
 
-def as_csv(header: Sequence[str], rows: Iterable[Row]) -> str:
+def as_csv(header: Sequence[str], rows: Iterable[Row], delimiter: str = ",") -> str:
     """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(header)
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_inert, header))
     writer.writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue()
 

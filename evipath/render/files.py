@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evipath.render.formats import is_device, is_own_file
 from evipath.support.errors import InputError
-from evipath.support.marks import SQLITE_FILE, is_own_page, is_own_table, mark_of
+from evipath.support.marks import SQLITE_FILE, mark_of
 
 
 class Outputs(NamedTuple):
@@ -20,6 +21,8 @@ class Outputs(NamedTuple):
 
     def check(self, path: str | os.PathLike[str]) -> Path:
         """The real location of an output, once it is known to be safe."""
+        if is_device(path):
+            return Path(path)
         target = Path(path).expanduser().resolve()
         if not target.parent.is_dir() or target.is_dir():
             raise InputError(f"cannot write {path}: name a file in a folder that exists")
@@ -31,20 +34,20 @@ class Outputs(NamedTuple):
             if head.startswith(SQLITE_FILE):
                 raise InputError(f"{path} is a store or another database; name another file")
             # One of our own files may be replaced even where it lies among the sources.
-            ours = is_own_table(head) or is_own_page(head)
             in_a_source = any(mark_of(folder) in self.sources for folder in target.parents)
-            if mark_of(target) in self.sources or (in_a_source and not ours):
+            if mark_of(target) in self.sources or (in_a_source and not is_own_file(target)):
                 raise InputError(f"{path} is an input of this store; name another file")
         return target
 
-    def write(self, path: str | os.PathLike[str], text: str) -> None:
-        if Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir():
-            Path(path).write_bytes(text.encode())  # a pipe or a device cannot be renamed over
+    def write(self, path: str | os.PathLike[str], content: str | bytes) -> None:
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        if is_device(path):
+            Path(path).write_bytes(data)  # a pipe or a device cannot be renamed over
             return
         target = self.check(path)
         aside = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
-            aside.write_bytes(text.encode())
+            aside.write_bytes(data)
             aside.replace(target)
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,75 @@
+"""Which format a file's ending asks for. Each writer is imported only when it is used."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evipath.support.errors import InputError
+from evipath.support.marks import is_own_page, is_own_table
+
+if TYPE_CHECKING:
+    from evipath.results.export import Entry
+    from evipath.results.tables import Row
+
+# The first of each is what a name without an ending gets.
+CSV = (".csv", ".txt")
+TABLES = (*CSV, ".tsv", ".xlsx", ".parquet")
+BIBLIOGRAPHIES = (".ris", ".bib", ".bibtex")
+EXPORTS = (*TABLES, *BIBLIOGRAPHIES)
+PAGES = (".html", ".htm")
+
+MAKER = "written by evipath"
+_OWN_EXPORT = re.compile(
+    rb"(\xef\xbb\xbf)?id,label,origin,confidence,"
+    rb"|TY  - \w+\r\nID  - .*\r\nN1  - evipath id: |@\w+\{.*\n  evipathid = "
+)
+
+
+def is_device(path: str | os.PathLike[str]) -> bool:
+    """Or a pipe."""
+    return Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()
+
+
+def ending_of(path: str | os.PathLike[str], allowed: Sequence[str]) -> str:
+    ending = Path(path).suffix.lower()
+    if ending in allowed:
+        return ending
+    if not ending or is_device(path):
+        return allowed[0]
+    raise InputError(
+        f"cannot write {path}: its name must end in {', '.join(allowed[:-1])} or {allowed[-1]}"
+    )
+
+
+def table_as(ending: str, header: Sequence[str], rows: Sequence[Row]) -> str | bytes:
+    if ending == ".xlsx":
+        from evipath.render.workbooks import as_workbook
+
+        return as_workbook(header, rows, MAKER)
+    if ending == ".parquet":
+        from evipath.render.parquet import as_parquet
+
+        return as_parquet(header, rows, MAKER)
+    from evipath.render.delimited import as_csv
+
+    return as_csv(header, rows, "\t" if ending == ".tsv" else ",")
+
+
+def bibliography_as(ending: str, entries: Sequence[Entry]) -> str:
+    from evipath.render.bibliographies import as_bibtex, as_ris
+
+    return as_ris(entries) if ending == ".ris" else as_bibtex(entries)
+
+
+def is_own_file(path: Path) -> bool:
+    """A workbook and a Parquet file name their maker at their end, and text at its start."""
+    with path.open("rb") as file:
+        head = file.read(10_000).replace(b"\t", b",")
+        if head.startswith((b"PK\3\4", b"PAR1")):
+            file.seek(max(0, path.stat().st_size - 1_000))
+            return MAKER.encode() in file.read()
+    return is_own_table(head) or is_own_page(head) or bool(_OWN_EXPORT.match(head))

@@ -1,0 +1,106 @@
+"""The result of `export`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from evipath.results.predictions import SEPARATOR
+from evipath.results.tables import Row, Table, as_text
+
+COLUMNS = ("id", "label", "origin", "confidence", "title", "year", "authors", "venue", "doi")
+PREDICTED = "predicted"
+
+Kind = Literal["article", "conference", "chapter", "book", "thesis", "report", "other"]
+
+
+class Description(NamedTuple):
+    """What a reference manager keeps of a work, as its source spelt it."""
+
+    kind: Kind = "other"
+    title: str = ""
+    year: str = ""
+    authors: tuple[str, ...] = ()
+    venue: str = ""
+    doi: str = ""
+    abstract: str = ""
+    keywords: tuple[str, ...] = ()
+    volume: str = ""
+    issue: str = ""
+    first_page: str = ""
+    last_page: str = ""
+    article: str = ""
+    publisher: str = ""
+    issn: str = ""
+    url: str = ""
+    pmid: str = ""
+    cited: tuple[str, ...] = ()
+    format: str = ""
+    """That of its latest record."""
+    rest: tuple[tuple[str, str], ...] = ()
+    """The columns or tags of that record which none of the above stands for."""
+
+
+class Entry(NamedTuple):
+    id: str
+    labels: tuple[str, ...]
+    """The stored ones, or else the predicted."""
+    origin: str
+    confidence: float | None
+    """Only of a prediction."""
+    description: Description
+    columns: Mapping[str, str]
+    """The original ones."""
+
+    def cells(self) -> Row:
+        work = self.description
+        ours = self.id, SEPARATOR.join(self.labels), self.origin, self.confidence
+        return *ours, work.title, work.year, "; ".join(work.authors), work.venue, work.doi
+
+
+@dataclass(repr=False)
+class Export(Table):
+    """Documents with their labels and their original columns, in order of id."""
+
+    entries: list[Entry]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+    def to_text(self, most: int | None = None) -> str:
+        """Only the first columns: a whole record is too wide for a screen."""
+        rows = [["" if c is None else c for c in each.cells()[:5]] for each in self.entries[:most]]
+        hidden = len(self) - len(rows)
+        return as_text(COLUMNS[:5], rows) + (f"\n... and {hidden:,} more" if hidden else "")
+
+    def table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
+        ours = [entry.cells() for entry in self.entries]
+        header, kept = list(COLUMNS), []
+        originals = self._originals()
+        taken = {*COLUMNS, *originals}
+        for folded, (name, cells) in originals.items():
+            if folded in COLUMNS:
+                column = COLUMNS.index(folded)
+                if all(text == ours[row][column] for row, text in cells.items()):
+                    continue
+                while name.casefold() in taken:
+                    name += " (original)"
+            header.append(name)
+            kept.append(cells)
+        return header, [
+            (*row, *(cells.get(at, "") for cells in kept)) for at, row in enumerate(ours[:most])
+        ]
+
+    def _originals(self) -> dict[str, tuple[str, dict[int, str]]]:
+        """Each column's name and filled cells. Files that differ in case share a column."""
+        columns: dict[str, tuple[str, dict[int, str]]] = {}
+        for row, entry in enumerate(self.entries):
+            for name, text in entry.columns.items():
+                _, cells = columns.setdefault(name.casefold(), (name, {}))
+                if text and cells.setdefault(row, text) != text:
+                    cells[row] += f"\n{text}"
+        return columns

@@ -1,0 +1,59 @@
+"""The whole collection, each document with its stored label or else a predicted one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+from evipath.engine.method import check_number
+from evipath.ingest.validation import class_spellings
+from evipath.queries.lookup import labelled_documents
+from evipath.results.export import PREDICTED, Entry, Export
+from evipath.support.errors import InputError
+from evipath.verbs.classify import Wishes, classified
+from evipath.verbs.descriptions import described
+from evipath.verbs.workspace import Request, Workspace, subset_of
+
+
+def exported(
+    workspace: Workspace,
+    request: Request,
+    classes: Iterable[str] | None = None,
+    last_load: bool = False,
+    precision: float | None = None,
+) -> Export:
+    """`classes` chooses among the rows; the model still learns from every class."""
+    if precision is not None:
+        check_number("precision", precision, 0.0, 1.0)
+    store = workspace.store
+    with store.reading():
+        known = [label for label, members in store.class_dsets().items() if len(members)]
+        wanted = _spelt_as_stored(subset_of(classes) or (), known)
+        documents = labelled_documents(store)
+        if last_load:
+            from evipath.ingest.history import last_loaded
+
+            latest = set(last_loaded(store))
+            documents = [each for each in documents if each.id in latest]
+    predicted = {}
+    if known and (unlabelled := [each.id for each in documents if not each.labels]):
+        wishes = Wishes(False, False, precision, 1, False, None)
+        predicted = {each.id: each for each in classified(workspace, request, unlabelled, wishes)}
+    entries = []
+    for document in documents:
+        labels, origin, confidence = document.labels, document.labelled_by or "source", None
+        if guess := predicted.get(document.id):
+            labels, confidence = guess.labels, guess.confidence
+        if not wanted or wanted.intersection(labels):
+            whence = (PREDICTED if guess else origin) if labels else ""
+            columns = dict(document.record)
+            entries.append(
+                Entry(document.id, labels, whence, confidence, described(document), columns)
+            )
+    return Export(entries)
+
+
+def _spelt_as_stored(classes: Iterable[str], known: Collection[str]) -> set[str]:
+    spelt = set(class_spellings(classes, known).values())
+    if missing := sorted(spelt.difference(known)):
+        raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
+    return spelt
