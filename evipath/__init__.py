@@ -15,9 +15,9 @@ from evipath.support.errors import EncoderError, EvipathError, InputError, Store
 
 if TYPE_CHECKING:
     from evipath.collection import Collection, open
-    from evipath.engine.fused.settings import Fused
-    from evipath.engine.rules.settings import Rules
-    from evipath.engine.scanb.settings import Scanb
+    from evipath.engine.fused.method import Fused
+    from evipath.engine.rules.method import Rules
+    from evipath.engine.scanb.method import Scanb
     from evipath.support.records import Document
 
 __all__ = [
@@ -38,9 +38,9 @@ _HOMES = {
     "Collection": "collection",
     "open": "collection",
     "Document": "support.records",
-    "Fused": "engine.fused.settings",
-    "Rules": "engine.rules.settings",
-    "Scanb": "engine.scanb.settings",
+    "Fused": "engine.fused.method",
+    "Rules": "engine.rules.method",
+    "Scanb": "engine.scanb.method",
 }
 
 

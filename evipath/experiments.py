@@ -17,7 +17,8 @@ from evipath.engine.rules.cache import CachePool
 from evipath.engine.rules.induction import SIZE, Found
 from evipath.engine.rules.items import items_held
 from evipath.engine.rules.lazy import LazyRules
-from evipath.engine.rules.settings import CRITERIA, Rules
+from evipath.engine.rules.method import Rules
+from evipath.engine.rules.settings import CRITERIA
 from evipath.engine.timer import timed
 from evipath.results.tables import as_frame, as_text, counted
 from evipath.support.errors import InputError

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.method import Fused
 from evipath.engine.method import Method
-from evipath.engine.rules.settings import Rules
-from evipath.engine.scanb.settings import Scanb
+from evipath.engine.rules.method import Rules
+from evipath.engine.scanb.method import Scanb
 from evipath.support.errors import InputError
 
 METHODS: dict[str, Callable[[], Method]] = {

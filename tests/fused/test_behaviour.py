@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from evipath import Document
 from evipath.engine import evaluation
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.method import Fused
 from tests.fused.samples import accuracy, keeping_labels, papers
 
 

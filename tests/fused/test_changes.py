@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from evipath import Collection, Document
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.method import Fused
 from tests.fused.samples import accuracy, papers
 
 DOCUMENTS = papers()

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from evipath import Document
-from evipath.engine.fused.settings import CHANNELS, Fused
+from evipath.engine.fused.method import Fused
+from evipath.engine.fused.settings import CHANNELS
 from tests.fused.samples import papers
 
 SHAPES = {

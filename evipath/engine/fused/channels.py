@@ -10,12 +10,12 @@ import numpy as np
 from evipath.engine.fused import linear, walks
 from evipath.engine.fused.design import design_of
 from evipath.engine.fused.meanings import Examples, Likeness, Space, dense_rows, space_of
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.keys import places_of
 from evipath.engine.method import Fitted, Model, batch_size
 from evipath.engine.multinomial import Entries, Multinomial
-from evipath.engine.rules.settings import Rules
+from evipath.engine.rules.method import Rules
 from evipath.engine.scanb.factors import Factors, Words, sums_beside
 from evipath.support.lists import Lists, is_among
 from evipath.support.parallel import map_threads
@@ -56,7 +56,7 @@ class _Held(NamedTuple):
 
 
 class Channels:
-    def __init__(self, fused: Fused, graph: Graph, training: Training, fitted: Fitted):
+    def __init__(self, fused: FusedSettings, graph: Graph, training: Training, fitted: Fitted):
         self.used = fused.channels
         self.graph = graph
         self.training = training

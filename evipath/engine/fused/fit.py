@@ -8,7 +8,7 @@ from evipath.engine.fused import linear
 from evipath.engine.fused.channels import ONE_CHANNEL, SMOOTHING, Channels, word_entries
 from evipath.engine.fused.design import design_of
 from evipath.engine.fused.meanings import Basis, Examples, Space, dense_rows, space_of
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Fitted, in_batches, sample_rows
 from evipath.engine.scanb.factors import Factors
@@ -34,7 +34,7 @@ MOST_FOR_TRUST = 2_000
 LEAST_PENALTIES = Penalties(bias=1.0, channels=8.0, mixing=5.0)
 
 
-def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
+def learn(fused: FusedSettings, graph: Graph, training: Training) -> Fitted:
     fitted, trust = _learn_machines(fused, graph, training)
     channels, classes = Channels(fused, graph, training, fitted), len(training.classes)
     rows = sample_rows(training.rows, classes, MOST_CELLS)
@@ -60,7 +60,7 @@ def learn(fused: Fused, graph: Graph, training: Training) -> Fitted:
     return fitted | weights._asdict()
 
 
-def _learn_machines(fused: Fused, graph: Graph, training: Training) -> tuple[Fitted, float]:
+def _learn_machines(fused: FusedSettings, graph: Graph, training: Training) -> tuple[Fitted, float]:
     design, keys = design_of(graph), graph.keys[training.rows]
     rows, truth = design.rows(graph.everything, training.rows), training.truth(training.rows)
     basis = {}

@@ -6,7 +6,7 @@ import numpy as np
 
 from evipath.engine.fused.channels import Channels
 from evipath.engine.fused.clues import Ledger
-from evipath.engine.fused.settings import Fused
+from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Fitted, Pull, Reasoning
 from evipath.engine.sums import Contrast, SummingModel, ruled_out
@@ -14,7 +14,7 @@ from evipath.engine.weights import Weights
 
 
 class FusedModel(SummingModel):
-    def __init__(self, fused: Fused, graph: Graph, training: Training, fitted: Fitted):
+    def __init__(self, fused: FusedSettings, graph: Graph, training: Training, fitted: Fitted):
         super().__init__(graph, training)
         self.channels = Channels(fused, graph, training, fitted)
         self.weights = Weights(fitted["bias"], fitted["channels"], fitted["mixing"])

@@ -4,76 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from evipath.engine.graph import Graph, Training
+from evipath.engine.graph import Graph
 from evipath.engine.method import (
-    REFIT_SHARE,
-    Fitted,
-    Method,
-    Model,
     check_choices,
-    packed_names,
-    unpacked_names,
 )
 
 CHANNELS = ("linear", "scanb", "rules", "links", "neighbours", "mixing", "encoder")
 
 
 @dataclass(frozen=True)
-class Fused(Method):
-    """Nothing needs tuning. `channels` leaves kinds of evidence out, to see what each adds."""
-
-    name = "fused"
-
+class FusedSettings:
     channels: tuple[str, ...] = CHANNELS
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "channels", check_choices("channels", self.channels, CHANNELS))
 
-    @property
-    def learns(self) -> bool:
-        return True
-
-    @property
-    def uses_vectors(self) -> bool:
-        return "encoder" in self.channels
-
     def model_of(self, graph: Graph) -> str:
         """The encoder whose vectors this method uses on the graph, if any."""
-        return graph.vectors.model if graph.vectors and self.uses_vectors else ""
-
-    def reach(self) -> None:
-        return None
-
-    def learn(self, graph: Graph, training: Training) -> Fitted:
-        from evipath.engine.fused.fit import learn
-
-        return learn(self, graph, training) | {
-            "bulk": _bulk(graph),
-            "encoder": packed_names([self.model_of(graph)]),
-        }
-
-    def still_fits(self, graph: Graph, fitted: Fitted) -> bool:
-        if unpacked_names(fitted["encoder"]) != [self.model_of(graph)]:
-            return False
-        before = fitted["bulk"]
-        return bool((abs(_bulk(graph) - before) <= REFIT_SHARE * before).all())
-
-    def lesser(self, graph: Graph) -> dict[str, Method]:
-        idle = [] if len(graph.cites.items) else ["links", "neighbours"]
-        idle += [] if graph.vectors else ["encoder"]
-        return {
-            f"channel: {name}": Fused(tuple(set(self.channels) - {name}))
-            for name in self.channels
-            if name not in idle and len(self.channels) > 1
-        }
-
-    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
-        from evipath.engine.fused.model import FusedModel
-
-        return FusedModel(self, graph, training, fitted)
-
-
-def _bulk(graph: Graph) -> np.ndarray:
-    return np.array([len(graph.features.items), len(graph.cites.items)])
+        return graph.vectors.model if graph.vectors and "encoder" in self.channels else ""

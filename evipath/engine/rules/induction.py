@@ -16,7 +16,7 @@ from evipath.engine.rules.counts import (
     class_counts,
     fewest_others,
 )
-from evipath.engine.rules.settings import CRITERIA, Rules
+from evipath.engine.rules.settings import CRITERIA, RulesSettings
 
 # Columns of `Found.rules`; the eset's items follow them.
 LABEL, COUNT, COVER, ORDER, SIZE, ESET = range(6)
@@ -39,7 +39,7 @@ class Limits(NamedTuple):
     budget: int
 
     @classmethod
-    def of(cls, rules: Rules) -> Limits:
+    def of(cls, rules: RulesSettings) -> Limits:
         a, b, c, d = (criterion in rules.criteria for criterion in CRITERIA)
         w, x, y, z = (
             getattr(rules, f"min_{criterion}") - _SLACK if criterion in rules.criteria else -1.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from evipath.engine.graph import Graph, Queries
 from evipath.engine.kernels import helper, inlined, kernel
-from evipath.engine.rules.settings import Rules
+from evipath.engine.rules.settings import RulesSettings
 from evipath.support.lists import Lists, pair_keys, starts_of
 
 # The kinds of item. A document holds OUT x if it cites x, IN x if x cites it, and NEAR x if it is
@@ -66,19 +66,19 @@ class Held(NamedTuple):
     """Each document's neighbours: the dset of its OWN item."""
 
 
-def _wanted_kinds(graph: Graph, rules: Rules) -> np.ndarray:
+def _wanted_kinds(graph: Graph, rules: RulesSettings) -> np.ndarray:
     # Beside "text", a term in the only path would be the same evidence twice.
     structured = "structure" in rules.evidence and len(graph.paths) > ("text" in rules.evidence)
     linked = [kind in rules.evidence and rules.degree > 0 for kind in ("out", "in", "near")]
     return np.array(["text" in rules.evidence, structured, structured, *linked])
 
 
-def allowed_items(graph: Graph, rules: Rules, items: np.ndarray) -> np.ndarray:
+def allowed_items(graph: Graph, rules: RulesSettings, items: np.ndarray) -> np.ndarray:
     """Which items are of a kind that the settings use."""
     return _wanted_kinds(graph, rules)[np.searchsorted(dsets_of(graph).first, items, "right") - 1]
 
 
-def items_held(graph: Graph, queries: Queries, rules: Rules) -> Held:
+def items_held(graph: Graph, queries: Queries, rules: RulesSettings) -> Held:
     wanted = _wanted_kinds(graph, rules)
     limits = np.array([rules.max_items, rules.degree, rules.hub], np.int64)
     first = dsets_of(graph).first

@@ -14,7 +14,7 @@ from evipath.engine.rules.clues import rule_clues
 from evipath.engine.rules.counts import Projection
 from evipath.engine.rules.induction import Found, Limits, Scratch, induce
 from evipath.engine.rules.items import HOP, ITEM, Dsets, Held, dsets_of, items_held
-from evipath.engine.rules.settings import Rules
+from evipath.engine.rules.settings import RulesSettings
 from evipath.engine.rules.votes import count_against, count_projection, to_confidences, vote
 from evipath.support.lists import Lists
 
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 
 
 class LazyRules(Model):
-    def __init__(self, rules: Rules, graph: Graph, training: Training):
+    def __init__(self, rules: RulesSettings, graph: Graph, training: Training):
         self.rules = rules
         self.graph = graph
         self.training = training

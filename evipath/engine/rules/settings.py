@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
-from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Fitted, Method, Model, Reach, check_choices, check_range
+from evipath.engine.method import check_choices, check_range
 
 CRITERIA = ("confidence", "weighted_confidence", "two_way_confidence", "jaccard")
 EVIDENCE = ("text", "structure", "in", "out", "near")
 
 
 @dataclass(frozen=True)
-class Rules(Method):
-    """Induce the best `k` rules for each document, and let them vote by rank.
-
-    docs/methods.md describes each setting. `Rules.paper()` has those of the paper's experiments.
-    """
-
-    name = "rules"
-
+class RulesSettings:
     k: int = 10
     evidence: tuple[str, ...] = ("text", "structure", "in", "out", "near")
     criteria: tuple[str, ...] = ("confidence", "weighted_confidence")
@@ -55,32 +46,3 @@ class Rules(Method):
         check_range(self, "max_items", 1, 10**6)
         check_range(self, "hub", 1, 10**9)
         check_range(self, "budget", 0, 10**12)
-
-    @classmethod
-    def paper(cls, **changes: Any) -> Rules:
-        """The paper's method and experimental thresholds, with nothing added."""
-        settings: dict[str, Any] = {
-            "k": 20,
-            "evidence": ("text", "in", "out"),
-            "criteria": ("confidence", "two_way_confidence", "jaccard"),
-            "min_support": 0.001,
-            "min_confidence": 0.975,
-            "min_weighted_confidence": 0.8,
-            "min_two_way_confidence": 0.75,
-            "min_jaccard": 0.7,
-            "min_documents": 2,
-            "smoothing": 0.0,
-            "degree": 1,
-            "max_size": 16,
-            "budget": 1_000_000,
-        }
-        return cls(**settings | changes)
-
-    def reach(self) -> Reach | None:
-        return None if self.eager else Reach(self.degree, self.hub, "structure" in self.evidence)
-
-    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
-        from evipath.engine.rules.eager import EagerRules
-        from evipath.engine.rules.lazy import LazyRules
-
-        return (EagerRules if self.eager else LazyRules)(self, graph, training)

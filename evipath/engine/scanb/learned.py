@@ -8,7 +8,7 @@ from evipath.engine.graph import Graph, Queries, Training, position
 from evipath.engine.method import Fitted, in_batches, packed_names, sample_rows, unpacked_names
 from evipath.engine.scanb.factors import Words, sums_beside
 from evipath.engine.scanb.model import Part, ScanbModel
-from evipath.engine.scanb.settings import Scanb
+from evipath.engine.scanb.settings import ScanbSettings
 from evipath.engine.sums import log_priors
 from evipath.engine.weights import Penalties, Weights, fit_weights
 
@@ -23,7 +23,7 @@ PENALTIES = Penalties(bias=1.0, channels=10.0, mixing=30.0)
 class LearnedScanb(ScanbModel):
     """A text's words count sublinearly, over the root of its length. The last channel is flat."""
 
-    def __init__(self, scanb: Scanb, graph: Graph, training: Training, fitted: Fitted):
+    def __init__(self, scanb: ScanbSettings, graph: Graph, training: Training, fitted: Fitted):
         super().__init__(scanb, graph, training)
         self.weights = Weights(fitted["bias"], fitted["channels"], fitted["mixing"])
         is_attribute = self.factors.tree.is_attribute
@@ -59,7 +59,7 @@ class LearnedScanb(ScanbModel):
         return parts
 
 
-def learn_weights(scanb: Scanb, graph: Graph, training: Training) -> Fitted:
+def learn_weights(scanb: ScanbSettings, graph: Graph, training: Training) -> Fitted:
     classes = len(training.classes)
     queries = graph.queries(sample_rows(training.rows, classes))
     holders = np.bincount(queries.lengths.items[queries.lengths.values > 0])

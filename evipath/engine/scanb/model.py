@@ -11,7 +11,7 @@ from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Item, Reasoning
 from evipath.engine.multinomial import Entries, Multinomial
 from evipath.engine.scanb.factors import Factors, Words
-from evipath.engine.scanb.settings import Scanb
+from evipath.engine.scanb.settings import ScanbSettings
 from evipath.engine.sums import Contrast, SummingModel, log_priors
 from evipath.engine.weights import Weights
 from evipath.support.errors import InputError
@@ -31,7 +31,7 @@ class ScanbModel(SummingModel):
     centred = False
     """Whether likelihoods lose their mean over the classes, which would swamp mixing."""
 
-    def __init__(self, scanb: Scanb, graph: Graph, training: Training):
+    def __init__(self, scanb: ScanbSettings, graph: Graph, training: Training):
         super().__init__(graph, training)
         self.scanb = scanb
         self.factors = Factors(graph, training, scanb.smoothing)
@@ -112,7 +112,7 @@ class ScanbModel(SummingModel):
 class FixedScanb(ScanbModel):
     """Counts are the whole model, so a new label counts at once."""
 
-    def __init__(self, scanb: Scanb, graph: Graph, training: Training):
+    def __init__(self, scanb: ScanbSettings, graph: Graph, training: Training):
         super().__init__(scanb, graph, training)
         classes = len(training.classes)
         self.weights = Weights(np.zeros(classes), np.ones(1), np.zeros((0, classes, classes)))

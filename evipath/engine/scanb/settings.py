@@ -6,23 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 
-from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Fitted, Method, Model, Reach, check_choices, check_range
+from evipath.engine.method import check_choices, check_range
 from evipath.support.errors import InputError
 
 WEIGHTINGS = ("learned", "flat", "split", "vocabulary", "root")
 
 
 @dataclass(frozen=True)
-class Scanb(Method):
-    """A multinomial for each path and class, with a weight on each path.
-
-    `weights` maps paths to weights, which multiply down the tree; it implies the weighting
-    "split". docs/methods.md describes each setting.
-    """
-
-    name = "scanb"
-
+class ScanbSettings:
     weighting: str = "learned"
     weights: tuple[tuple[str, float], ...] | Mapping[str, float] = ()
     smoothing: float = 1.0
@@ -41,23 +32,3 @@ class Scanb(Method):
         object.__setattr__(self, "weights", weights)
         if weights and self.weighting == "learned":
             object.__setattr__(self, "weighting", "split")
-
-    @property
-    def learns(self) -> bool:
-        return self.weighting == "learned"
-
-    def reach(self) -> Reach:
-        return Reach(path_dsets=True, vocabulary=True)
-
-    def learn(self, graph: Graph, training: Training) -> Fitted:
-        from evipath.engine.scanb.learned import learn_weights
-
-        return learn_weights(self, graph, training)
-
-    def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
-        from evipath.engine.scanb.learned import LearnedScanb
-        from evipath.engine.scanb.model import FixedScanb
-
-        if self.learns:
-            return LearnedScanb(self, graph, training, fitted)
-        return FixedScanb(self, graph, training)
