@@ -135,6 +135,13 @@ class Graph:
                     self._derived[key] = build()
         return self._derived[key]
 
+    def latest(self, key: Hashable, source: object, build: Callable[[], Derived]) -> Derived:
+        """Like `derived`, for what also depends on a fit. Only the latest source's is kept."""
+        kept = self._derived.get(key)
+        if kept is None or kept[0] is not source:
+            self._derived[key] = kept = source, build()
+        return kept[1]
+
     def queries(self, rows: np.ndarray) -> Queries:
         """Stored documents, ready to classify."""
         return self.everything.take(rows)

@@ -59,6 +59,36 @@ class Counts(NamedTuple):
     """Each count's log-ratio, for the documents that have no part in it."""
 
 
+class _Side(NamedTuple):
+    """One side of the fraction P(unit | group, class): the units above, or the groups below."""
+
+    holders: Lists
+    counted: Counts
+    has_logs: bool
+    """Whether `counted.logs` have this side's smoothing, and so hold where nothing is left out."""
+
+
+class _Model(NamedTuple):
+    """A `Multinomial` in the form that kernels take."""
+
+    units: _Side
+    groups: _Side
+    sizes: np.ndarray
+    labels: Lists
+    smoothing: float
+    several: bool
+
+
+class _Document(NamedTuple):
+    """The one being scored, whose own counts are left out."""
+
+    row: int
+    """-1 unless it is labelled."""
+    is_own: np.ndarray
+    """1 for each of its classes."""
+    several: bool
+
+
 class Multinomial:
     """With several labels a document, a class's score is its log-odds against all the rest."""
 
@@ -75,8 +105,10 @@ class Multinomial:
         """Weighted log-likelihoods by document, by the channel of their group, and by class."""
         training = self.training
         out = np.zeros((len(entries.rows), width, len(training.classes)))
-        counts = self._unit_counts(entries.units), self.groups
-        _score(self.tally, training.labels, *counts, entries, channels, self._settings, out)
+        units = _Side(self.tally.by_unit, self._unit_counts(entries.units), True)
+        groups = _Side(self.tally.by_group, self.groups, False)
+        model = _Model(units, groups, self.tally.sizes, training.labels, *self._settings)
+        _score(model, entries, channels, out)
         return out
 
     def singly(self, entries: Entries) -> np.ndarray:
@@ -193,65 +225,38 @@ def _add_by_first_label(
 
 
 @kernel
-def _score(
-    tally: Tally,
-    labels: Lists,
-    units: Counts,
-    groups: Counts,
-    entries: Entries,
-    channels: np.ndarray,
-    settings: tuple[float, bool],
-    out: np.ndarray,
-) -> None:
-    room = np.zeros(out.shape[2]), np.zeros(len(tally.sizes))
-    _score_each(tally, labels, (units, groups), entries, channels, settings, room, out)
+def _score(model: _Model, entries: Entries, channels: np.ndarray, out: np.ndarray) -> None:
+    _score_each(model, entries, channels, (np.zeros(out.shape[2]), np.zeros(len(model.sizes))), out)
 
 
 @helper
 def _score_each(
-    tally: Tally,
-    labels: Lists,
-    counts: tuple[Counts, Counts],
+    model: _Model,
     entries: Entries,
     channels: np.ndarray,
-    settings: tuple[float, bool],
     room: tuple[np.ndarray, np.ndarray],
     out: np.ndarray,
 ) -> None:
-    (units, groups), (smoothing, several), (is_own, mass) = counts, settings, room
+    """Add each unit's numerator, and then take off each group's denominator once."""
+    labels, smoothing, (is_own, mass) = model.labels, model.smoothing, room
     for at in range(len(entries.rows)):
         row = entries.rows[at]
         first, last = (labels.starts[row], labels.starts[row + 1]) if row >= 0 else (0, 0)
         for member in range(first, last):
             is_own[labels.items[member]] = 1
+        document = _Document(row if first < last else -1, is_own, model.several)
         for entry in range(entries.starts[at], entries.starts[at + 1]):
-            unit, group, weight = (
-                entries.units[entry],
-                entries.groups[entry],
-                entries.weights[entry],
-            )
+            unit, group = entries.units[entry], entries.groups[entry]
+            weight = entries.weights[entry]
             mass[group] += weight
             if unit >= 0 and weight:
-                own = _value(tally.by_unit, unit, row) if first < last else 0.0
-                scores = out[at, channels[group]]
-                _add_logs(units, unit, own, is_own, smoothing, several, weight, scores, True)
+                _add_logs(model.units, unit, document, smoothing, weight, out[at, channels[group]])
         for entry in range(entries.starts[at], entries.starts[at + 1]):
             group = entries.groups[entry]
             if mass[group]:
-                own = _value(tally.by_group, group, row) if first < last else 0.0
-                scores, size = out[at, channels[group]], max(tally.sizes[group], 1)
-                _add_logs(
-                    groups,
-                    group,
-                    own,
-                    is_own,
-                    smoothing * size,
-                    several,
-                    -mass[group],
-                    scores,
-                    False,
-                )
-                if not several:
+                scores, size = out[at, channels[group]], max(model.sizes[group], 1)
+                _add_logs(model.groups, group, document, smoothing * size, -mass[group], scores)
+                if not model.several:
                     for label in range(len(scores)):
                         scores[label] -= mass[group] * np.log(size)
                 mass[group] = 0
@@ -261,21 +266,14 @@ def _score_each(
 
 @helper
 def _add_logs(
-    counted: Counts,
-    unit: int,
-    own: float,
-    is_own: np.ndarray,
-    smoothing: float,
-    several: bool,
-    weight: float,
-    scores: np.ndarray,
-    as_counted: bool,
+    side: _Side, unit: int, document: _Document, smoothing: float, weight: float, scores: np.ndarray
 ) -> None:
     """Add weight * log(1 + count / smoothing), less the same for the rest if there are several.
 
-    Most classes have no count, and all of those get the same. `as_counted` says that the logs
-    kept with the counts have this smoothing, and so hold wherever nothing is left out.
+    Most classes have no count, and all of those get the same.
     """
+    counted, (row, is_own, several) = side.counted, document
+    own = _value(side.holders, unit, row) if row >= 0 else 0.0
     place = counted.places[unit] - 1
     total = counted.totals[place] - own + smoothing
     if several:
@@ -283,13 +281,13 @@ def _add_logs(
         for label in range(len(scores)):
             scores[label] += shared
     first, last = np.uint64(counted.starts[place]), np.uint64(counted.starts[place + 1])
-    if as_counted and not own:
+    if side.has_logs and not own:
         for at in range(first, last):
             scores[np.uint32(counted.labels[at])] += weight * counted.logs[at]
         return
     for at in range(first, last):
         label = counted.labels[at]
-        if as_counted and not several and not is_own[label]:
+        if side.has_logs and not several and not is_own[label]:
             scores[label] += weight * counted.logs[at]
         else:
             count = counted.counts[at] - own * is_own[label]

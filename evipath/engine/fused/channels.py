@@ -47,7 +47,6 @@ class Workings(NamedTuple):
 class _Held(NamedTuple):
     """What one fit makes of one snapshot. It outlasts changes of labels."""
 
-    starts: np.ndarray
     columns: np.ndarray
     views: np.ndarray
     beliefs: walks.Beliefs
@@ -62,7 +61,7 @@ class Channels:
         self.training = training
         self.design = design_of(graph)
         self.machines = linear.Machines._make(fitted[part] for part in linear.Machines._fields)
-        self._held = self._hold(fitted)
+        self._held = graph.latest("fused", fitted["starts"], lambda: self._hold(fitted))
         self.space = self._held.space
         self.examples = Examples(self.space, training) if self.space else None
         self.walking = len(graph.cites.items) and {"links", "neighbours"} & set(self.used)
@@ -126,20 +125,15 @@ class Channels:
 
     def _hold(self, fitted: Fitted) -> _Held:
         graph = self.graph
-        latest: list[_Held | None] = graph.derived("fused", lambda: [None])
-        held = latest[0]
-        if held is None or held.starts is not fitted["starts"]:
-            seen = is_among(graph.keys, fitted["trained"])
-            views = np.where(seen, linear.folds_of(graph.keys), linear.MEAN)
-            latest[0] = held = _Held(
-                fitted["starts"],
-                places_of(self.design.keys, fitted["keys"]),
-                np.append(views, linear.MEAN).astype(np.int32),  # the last stands for row -1
-                walks.Beliefs.empty(graph.size, len(self.training.classes)),
-                ~graph.is_document | (graph.cites.sizes() + graph.cited_by.sizes() == 0),
-                space_of(graph, fitted),
-            )
-        return held
+        seen = is_among(graph.keys, fitted["trained"])
+        views = np.where(seen, linear.folds_of(graph.keys), linear.MEAN)
+        return _Held(
+            places_of(self.design.keys, fitted["keys"]),
+            np.append(views, linear.MEAN).astype(np.int32),  # the last stands for row -1
+            walks.Beliefs.empty(graph.size, len(self.training.classes)),
+            ~graph.is_document | (graph.cites.sizes() + graph.cited_by.sizes() == 0),
+            space_of(graph, fitted),
+        )
 
     def _believe(self) -> None:
         """Score the unlabelled documents that have links, unless that is done."""

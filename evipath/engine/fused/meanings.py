@@ -104,11 +104,8 @@ def space_of(graph: Graph, fitted: Fitted) -> Space | None:
     """Folds share one, as they have the same basis."""
     if "axes" not in fitted:
         return None
-    latest: list[Space | None] = graph.derived("space", lambda: [None])
-    space = latest[0]
-    if space is None or space.basis.axes is not fitted["axes"]:
-        latest[0] = space = Space(graph, Basis(fitted["centres"], fitted["axes"]))
-    return space
+    basis = Basis(fitted["centres"], fitted["axes"])
+    return graph.latest("space", basis.axes, lambda: Space(graph, basis))
 
 
 def dense_rows(

@@ -22,6 +22,8 @@ from evipath.engine.rules.settings import CRITERIA, RulesSettings
 LABEL, COUNT, COVER, ORDER, SIZE, ESET = range(6)
 # The column of `Found.measures` after the four criteria: the sum of those in use.
 MERIT = len(CRITERIA)
+# Columns of `Scratch.tree`.
+PARENT, LAST = range(2)
 # Counting an eset costs its smallest dset and this much more, out of the document's budget.
 OVERHEAD = 20
 MOST_ESETS = 1 << 21
@@ -91,66 +93,115 @@ class Scratch(NamedTuple):
         )
 
 
+class _Search(NamedTuple):
+    """What stays the same while one document's rules are induced."""
+
+    projection: Projection
+    limits: Limits
+    cache: Cache
+    found: Found
+    room: Scratch
+
+
+class _Ranking(NamedTuple):
+    """How far `Found` is filled."""
+
+    kept: int
+    settled: int
+    """The rules of earlier levels, which come first and are never replaced."""
+    worst: int
+    tried: int
+    """How many esets have been counted. Their order settles ties."""
+
+
 @helper
 def induce(
     view: Projection, items: np.ndarray, limits: Limits, cache: Cache, found: Found, room: Scratch
 ) -> int:
     """Fill `found` with the most general strong rules, the best of the last level; count them.
 
-    Longer esets are tried from the most promising items, until the budget is spent.
+    As in the paper: first the rules of one item, then of two, and so on, until there are k or no
+    eset is left to extend. The budget, and trying the most promising items first, are our own.
     """
-    k = len(found.rules) - 1
-    tree, base = room.tree, room.base
-    kept = settled = worst = tried = 0
-    frequent = nodes = level_start = level_end = 0
-    budget = limits.budget
-    size, parent, last = 1, -1, -1
-    while True:
-        last += 1
-        if last >= (len(items) if size == 1 else frequent):  # this parent has no more children
-            parent += 1
-            if size == 1 or parent == level_end:
-                if kept == k or size == limits.max_size:
-                    return kept
-                if size == 1:
-                    frequent = nodes = _order_by_promise(items, room)
-                level_start, level_end = level_end, nodes
-                size, parent, settled = size + 1, level_start, kept
-                if level_start == level_end:
-                    return kept
-            last = tree[parent, 1]
-            continue
-        eset = room.eset[:size]
-        eset[size - 1] = items[last] if size == 1 else base[last]
-        if size > 1:
-            node = parent
-            for place in range(size - 2, -1, -1):
-                eset[place], node = base[tree[node, 1]], tree[node, 0]
-            budget -= OVERHEAD + fewest_others(view, eset)
-            if budget < 0 or nodes == len(tree):
-                return kept
-        counts = cache.counts[class_counts(view, eset, cache, room.dense)]
-        tried += 1
-        most = 0
-        if counts[SUPPORT] >= limits.min_documents:
-            for pair in range(PAIRS, PAIRS + 2 * counts[CLASSES], 2):
-                label, count = counts[pair], counts[pair + 1]
-                if count == 0 or count < limits.min_support * view.total - 1e-9:
-                    continue
-                most = max(most, count)
-                if not _measure(view, label, count, counts[SUPPORT], limits, found.measures[k]):
-                    continue
-                if kept == k and found.measures[k, MERIT] < found.measures[worst, MERIT]:
-                    continue
-                if limits.drop_redundant and _is_redundant(found.rules[:settled], eset, label):
-                    continue
-                _describe(found.rules[k], eset, label, count, counts[SUPPORT], tried)
-                kept, worst = offer(found, kept, settled, worst)
-        if size == 1:
-            room.promise[last] = most / (counts[SUPPORT] + 1) if most else -1.0
-        elif most:
-            tree[nodes, 0], tree[nodes, 1] = parent, last
-            nodes += 1
+    search, k = _Search(view, limits, cache, found, room), len(found.rules) - 1
+    ranking = _first_level(search, items)
+    if ranking.kept == k or limits.max_size == 1:
+        return ranking.kept
+    frequent = _order_by_promise(items, room)
+    level, budget = (0, frequent), limits.budget
+    for size in range(2, limits.max_size + 1):
+        ranking, level, budget = _next_level(search, size, level, frequent, ranking, budget)
+        if ranking.kept == k or level[0] == level[1]:
+            break
+    return ranking.kept
+
+
+@helper
+def _first_level(search: _Search, items: np.ndarray) -> _Ranking:
+    """Rank the rules of each item alone, and note its promise."""
+    eset, ranking = search.room.eset[:1], _Ranking(0, 0, 0, 0)
+    for place in range(len(items)):
+        eset[0] = items[place]
+        ranking, promise = _rank_rules(search, eset, ranking)
+        search.room.promise[place] = promise
+    return ranking
+
+
+@helper
+def _next_level(
+    search: _Search, size: int, level: tuple[int, int], frequent: int, before: _Ranking, budget: int
+) -> tuple[_Ranking, tuple[int, int], int]:
+    """Extend each eset of a level, which is a range of the tree, by each later frequent item.
+
+    The frequent results are the next level. It is empty once the budget or the tree is used up.
+    """
+    tree, eset = search.room.tree, search.room.eset[:size]
+    ranking = _Ranking(before.kept, before.kept, before.worst, before.tried)
+    start = end = level[1]
+    for parent in range(level[0], level[1]):
+        _spell(search.room, parent, eset[:-1])
+        for last in range(tree[parent, LAST] + 1, frequent):
+            eset[size - 1] = search.room.base[last]
+            budget -= OVERHEAD + fewest_others(search.projection, eset)
+            if budget < 0 or end == len(tree):
+                return ranking, (end, end), budget
+            ranking, promise = _rank_rules(search, eset, ranking)
+            if promise >= 0:
+                tree[end, PARENT], tree[end, LAST] = parent, last
+                end += 1
+    return ranking, (start, end), budget
+
+
+@helper
+def _spell(room: Scratch, node: int, eset: np.ndarray) -> None:
+    """Write out the items of an eset in the tree."""
+    for place in range(len(eset) - 1, -1, -1):
+        eset[place], node = room.base[room.tree[node, LAST]], room.tree[node, PARENT]
+
+
+@helper
+def _rank_rules(search: _Search, eset: np.ndarray, ranking: _Ranking) -> tuple[_Ranking, float]:
+    """Offer each strong rule eset -> class. Also gives the eset's promise: -1 if it is rare."""
+    view, limits, cache, found, room = search
+    kept, settled, worst, tried = ranking
+    k, most = len(found.rules) - 1, 0
+    counts = cache.counts[class_counts(view, eset, cache, room.dense)]
+    cover = counts[SUPPORT]
+    if cover >= limits.min_documents:
+        for pair in range(PAIRS, PAIRS + 2 * counts[CLASSES], 2):
+            label, count = counts[pair], counts[pair + 1]
+            if count == 0 or count < limits.min_support * view.total - 1e-9:
+                continue
+            most = max(most, count)
+            if not _measure(view, label, count, cover, limits, found.measures[k]):
+                continue
+            if kept == k and found.measures[k, MERIT] < found.measures[worst, MERIT]:
+                continue
+            if limits.drop_redundant and _is_redundant(found.rules[:settled], eset, label):
+                continue
+            _describe(found.rules[k], eset, label, count, cover, tried + 1)
+            kept, worst = offer(found, kept, settled, worst)
+    return _Ranking(kept, settled, worst, tried + 1), most / (cover + 1) if most else -1.0
 
 
 @helper
@@ -246,5 +297,5 @@ def _order_by_promise(items: np.ndarray, room: Scratch) -> int:
             frequent += 1
     for at in range(frequent):
         order[at] = items[order[at]]
-        room.tree[at, 0], room.tree[at, 1] = -1, at
+        room.tree[at, PARENT], room.tree[at, LAST] = -1, at
     return frequent

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from evipath.engine.method import check_choices, check_range
+from evipath.engine.method import check_choices, check_number
 
 CRITERIA = ("confidence", "weighted_confidence", "two_way_confidence", "jaccard")
 EVIDENCE = ("text", "structure", "in", "out", "near")
@@ -36,13 +36,13 @@ class RulesSettings:
         object.__setattr__(self, "evidence", check_choices("evidence", self.evidence, EVIDENCE))
         object.__setattr__(self, "criteria", check_choices("criteria", self.criteria, CRITERIA))
         for name in ("min_support", *(f"min_{criterion}" for criterion in CRITERIA)):
-            check_range(self, name, 0.0, 1.0)
-        check_range(self, "k", 1, 10_000)
-        check_range(self, "min_documents", 1, 10**9)
-        check_range(self, "smoothing", 0.0, 1e9)
-        check_range(self, "degree", 0, 100)
-        check_range(self, "cache_size", 0, 10**8)
-        check_range(self, "max_size", 1, 32)
-        check_range(self, "max_items", 1, 10**6)
-        check_range(self, "hub", 1, 10**9)
-        check_range(self, "budget", 0, 10**12)
+            check_number(name, getattr(self, name), 0.0, 1.0)
+        check_number("k", self.k, 1, 10_000)
+        check_number("min_documents", self.min_documents, 1, 10**9)
+        check_number("smoothing", self.smoothing, 0.0, 1e9)
+        check_number("degree", self.degree, 0, 100)
+        check_number("cache_size", self.cache_size, 0, 10**8)
+        check_number("max_size", self.max_size, 1, 32)
+        check_number("max_items", self.max_items, 1, 10**6)
+        check_number("hub", self.hub, 1, 10**9)
+        check_number("budget", self.budget, 0, 10**12)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 
-from evipath.engine.method import check_choices, check_range
+from evipath.engine.method import check_choices, check_number
 from evipath.support.errors import InputError
 
 WEIGHTINGS = ("learned", "flat", "split", "vocabulary", "root")
@@ -22,7 +22,7 @@ class ScanbSettings:
 
     def __post_init__(self) -> None:
         check_choices("weighting", self.weighting, WEIGHTINGS)
-        check_range(self, "smoothing", 1e-9, 1e9)
+        check_number("smoothing", self.smoothing, 1e-9, 1e9)
         weights = tuple(sorted(dict(self.weights).items()))
         for path, weight in weights:
             if not isinstance(weight, Real) or not 0 <= float(weight) <= 1e9:
