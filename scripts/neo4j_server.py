@@ -140,6 +140,8 @@ class LocalServer:
             # Left on, these announce the server to the local network.
             settings["server.fleet_discovery.enabled"] = False
             settings["dbms.fleet_manager.enabled"] = False
+            # As in the neo4j.conf that Neo4j ships; the setting's own default is Cypher 5.
+            settings.setdefault("db.query.default_language", "CYPHER_25")
         (self.home / "conf").mkdir(parents=True, exist_ok=True)
         (self.home / "conf/neo4j.conf").write_text(
             "".join(

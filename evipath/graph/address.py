@@ -16,9 +16,29 @@ if TYPE_CHECKING:
 
 DEFAULT_COLLECTION = "default"
 
+_URL = re.compile(r"\s*([a-z][\w+.-]+://|(neo4j|bolt)(\+\w*)?:.*@)", re.I | re.S)
+_LOGIN = re.compile(
+    r"""\s*(?![a-z]:[/\\])          # not a Windows drive
+    ( ([\w+]*//|(neo4j|bolt)[\w+]*/)?
+      [^/\\]*:.*@.*                 # user:password@host, perhaps after a broken scheme
+    | .*@[^/\\]*:\d+/?\s*           # password@host:port
+    | (neo4j|bolt)(\+\w*)?:.*       # a scheme without its slashes
+    )""",
+    re.I | re.S | re.X,
+)
+_STORE_ENDINGS = (".evipath", ".db", ".sqlite")
+
 
 def is_url(address: object) -> bool:
-    return isinstance(address, str) and bool(re.match(r"\s*[A-Za-z][\w+.-]+://", address))
+    """Also a mistyped one, which as a file's name would show its password in messages."""
+    if not isinstance(address, str | os.PathLike):
+        return False
+    text = os.fsdecode(address)
+    if _URL.match(text):
+        return True
+    return bool(_LOGIN.fullmatch(text)) and not (
+        text.endswith(_STORE_ENDINGS) or os.path.lexists(text)
+    )
 
 
 def is_store(address: object) -> bool:
