@@ -7,22 +7,26 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from evipath.answers import Evaluation, Explanation, Predictions, Review
+from evipath.answers import Evaluation, Explanation, Export, Predictions, Review
 from evipath.engine import registry
 from evipath.engine.method import Method
 from evipath.graph.address import open_store
 from evipath.graph.store import Direction, Store
-from evipath.ingest import edits
+from evipath.ingest import edits, history
+from evipath.ingest.loads import Order
 from evipath.ingest.sources import Selection, load_sources, write_to_source
+from evipath.ingest.validation import check_document
 from evipath.queries import lookup
+from evipath.queries.feeds import labels_by_number
 from evipath.render.files import Outputs
+from evipath.results.history import History
 from evipath.results.summaries import Info, LoadReport
 from evipath.support.errors import InputError
 from evipath.support.limits import check_name
 from evipath.support.progress import showing_progress
-from evipath.support.records import Document
-from evipath.verbs import review
-from evipath.verbs.classify import Wishes, analysed_by, classified
+from evipath.support.records import Document, Step
+from evipath.verbs import notices, review
+from evipath.verbs.classify import Wishes, classified
 from evipath.verbs.evaluate import evaluated
 from evipath.verbs.explain import explained, for_saving, stored_explanations
 from evipath.verbs.workspace import Feed, Request, Workspace, subset_of
@@ -62,7 +66,7 @@ class Collection:
 
     @property
     def outputs(self) -> Outputs:
-        return Outputs(self.store.files(), self.workspace.sources())
+        return Outputs(self.store.files(), self.workspace.edition.settings.get("sources", ()))
 
     def __repr__(self) -> str:
         return f"Collection({self.store.name!r})"
@@ -96,13 +100,15 @@ class Collection:
 
         `options` name the `format`, and the `id`, `label`, `text` and `references` fields;
         and `labels`, a table of classes by id, DOI, PMID or title.
-        A label corrected with `label` stays, unless `overwrite_labels` is set.
+        A label from a person or a table of labels stays, unless `overwrite_labels` is set.
+
+        With no source, `label` and `text` switch those fields for the whole collection.
         """
         given = [source.store if isinstance(source, Collection) else source for source in sources]
         selection = Selection(source_collection, source_database, node_label, link_type)
-        loaded = load_sources(
-            self.store, given, links, selection, language, overwrite_labels, options
-        )
+        order = Order(language, overwrite_labels)
+        loaded = load_sources(self.store, given, links, selection, order, options)
+        self.workspace.analyser()  # takes up the new version, whose sources no output may replace
         return LoadReport(**vars(loaded), info=self.info())
 
     @showing_progress()
@@ -124,7 +130,10 @@ class Collection:
 
     def info(self) -> Info:
         with self.store.reading():
-            return Info.of(vars(self.store.totals()), self.store.class_dsets())
+            totals, dsets = self.store.totals(), self.store.class_dsets()
+            if not self.store.files():
+                notices.of_edits(self.store, labels_by_number(dsets))
+        return Info.of(vars(totals), dsets)
 
     @showing_progress()
     def classify(
@@ -139,6 +148,7 @@ class Collection:
         precision: float | None = None,
         top: int = 1,
         titles: bool = False,
+        stored: bool = False,
         client: Client | None = None,
     ) -> Predictions:
         """Label stored documents, given by id, or new `Document`s, which are not stored.
@@ -147,7 +157,7 @@ class Collection:
         `classes` keeps to those classes, and learns from the documents that have one.
         `precision` labels only as many as can be labelled that precisely; the rest get no label.
         `top` adds the runners-up, to make that many classes for each document.
-        `titles` adds a column of titles to the table.
+        `titles` adds a column of titles to the table, and `stored` one of the stored labels.
         `client` spreads the work over a Dask cluster, for `rules` and `scanb` on Neo4j.
         `refit` fits a method's fitted parts now, where they would wait for more changes.
         `save` keeps the predictions and their strongest evidence in the store, in place of those
@@ -158,7 +168,7 @@ class Collection:
         else:
             targets = _listed(documents)
         request = Request.of(method, classes, feed, refit)
-        wishes = Wishes(save, documents is None, precision, top, titles, client)
+        wishes = Wishes(save, documents is None, precision, top, titles, client, stored)
         return Predictions.of(classified(self.workspace, request, targets, wishes), self.outputs)
 
     def write_back(
@@ -186,7 +196,7 @@ class Collection:
         request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
             ids, job = lookup.by_any_name(
-                self.store, [target], lambda ids: self.workspace.job(request, ids, [])
+                self.store, [target], lambda ids: self.workspace.job(request, ids)
             )
             (explanation,) = stored_explanations(self.workspace, job, ids)
             if save:
@@ -194,10 +204,12 @@ class Collection:
             return Explanation.of(explanation, self.outputs)
         if save:
             raise InputError("only stored documents' predictions can be saved")
-        analysed = analysed_by(self.workspace, target)
-        job = self.workspace.job(request, [], [analysed])
+        check_document(target)
+        job = self.workspace.job(request, [], [target])
         assert job.unstored is not None
-        return Explanation.of(explained(self.workspace, job, job.unstored, analysed), self.outputs)
+        return Explanation.of(
+            explained(self.workspace, job, job.unstored, *job.analysed), self.outputs
+        )
 
     @showing_progress()
     def evaluate(
@@ -247,6 +259,46 @@ class Collection:
         """Remove documents and their own links. One that is still cited becomes a stub."""
         edits.delete(self.store, ids)
 
+    def rename(self, old: str | Iterable[str], new: str) -> int:
+        """Rename a class. Several, or one under a name that is in use, are merged.
+
+        A source that is loaded again gets the new name too. Returns how many documents changed.
+        """
+        return edits.rename(self.store, [old] if isinstance(old, str) else list(old), new)
+
+    def history(self) -> History:
+        """The loads, labels, deletions, renamings and changes of roles that can be undone."""
+        with self.store.reading():
+            return History(self.store.steps())
+
+    @showing_progress()
+    def undo(self) -> Step:
+        """Take back the last step of the history, and return it."""
+        return history.undo(self.store)
+
+    @showing_progress()
+    def export(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        classes: Iterable[str] | None = None,
+        last_load: bool = False,
+        method: str | Method | None = None,
+        precision: float | None = None,
+    ) -> Export:
+        """The whole collection, with stored and predicted labels; also written to `path`.
+
+        Its ending chooses among CSV, xlsx, Parquet, RIS and BibTeX.
+        """
+        from evipath.verbs.export import exported
+
+        request = Request.of(method, None, "auto", False)
+        result = exported(self.workspace, request, subset_of(classes), last_load, precision)
+        answer = Export.of(result, self.outputs)
+        if path is not None:
+            answer.to_file(path)
+        return answer
+
     def drop(self) -> None:
         """Delete the whole collection: its file, or its own nodes in Neo4j."""
         self.store.drop()
@@ -256,7 +308,7 @@ class Collection:
         return lookup.document_ids(self.store)
 
     def document(self, id: str) -> Document:
-        """A stored document, with its text and its labels."""
+        """A stored document: its evidence in `fields`, its labels, and its whole `record`."""
         return lookup.by_any_name(self.store, [id], partial(lookup.labelled_documents, self.store))[
             1
         ][0]

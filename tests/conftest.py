@@ -181,3 +181,10 @@ def shell(capsys, monkeypatch):
         return (1, out, err + code) if isinstance(code, str) else (code, out, err)
 
     return run
+
+
+def reopened(store):
+    """Another handle on the same collection, as another process would have."""
+    if store.files():
+        return open_store(store.name)
+    return open_store(store.server.url, store.cypher.collection)

@@ -1,5 +1,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -7,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import evipath
 from evipath import Collection, Scanb
+from tests.conftest import reopened
 from tests.scanb.trees import forest
 
 DOCUMENTS = forest(0, count=120)  # 100 are labelled
@@ -50,15 +52,38 @@ def test_each_subset_and_setting_has_its_own_fit(collection, fits):
     assert fits == [100, 80, 100]
 
 
-def test_refits_once_a_twentieth_of_the_labels_have_changed(collection, fits):
-    before = classified(collection)
-    for document in DOCUMENTS[0:12:3]:
-        collection.label(document.id, "b")
-        assert (classified(collection) != before).any()  # the counts do not wait for a fit
-    classified(Collection(collection.store))
-    assert len(fits) == 1
-    collection.label(DOCUMENTS[12].id, "b")
+@pytest.fixture
+def slow_fits(monkeypatch):
+    """As if the collection were large."""
+    monkeypatch.setattr("evipath.verbs.fits.QUICK_FIT", 0)
+    monkeypatch.setattr("evipath.verbs.fits.REFIT_SHARE", 0.15)
+
+
+def test_a_quick_fit_follows_any_change(collection, fits):
+    classified(collection)
+    collection.label("d011", "a")
+    classified(collection)
+    collection.load([replace(DOCUMENTS[0], fields={"title": "other"})])
     assert_allclose(classified(collection), classified(Collection(collection.store)))
+    assert fits == [100, 101, 101]
+
+
+def test_a_slow_fit_waits_until_a_share_of_one_class_has_changed(collection, fits, slow_fits):
+    before = classified(collection)
+    smallest = min((sizes := collection.info().class_sizes), key=sizes.get)
+    for count, id in enumerate(collection.classify(method="rules").ids, 1):
+        collection.label(id, smallest)
+        assert (classified(collection) != before).any()  # the counts do not wait for a fit
+        if count > 0.15 * (sizes[smallest] + count):
+            break
+        assert len(fits) == 1
+    assert len(fits) == 2 and count < 5
+
+
+def test_a_slow_fit_does_not_outlast_the_text(collection, fits, slow_fits):
+    classified(collection)
+    collection.load([replace(each, fields={"title": each.id}) for each in DOCUMENTS[:30]])
+    classified(collection)
     assert len(fits) == 2
 
 
@@ -70,8 +95,8 @@ def test_a_new_class_is_fitted_at_once(collection, fits):
 
 
 @pytest.mark.parametrize("feed", ["live", "snapshot"])
-def test_refit_fits_now_and_replaces_the_stored_fit(collection, fits, feed):
-    other = Collection(collection.store)
+def test_refit_fits_now_and_replaces_the_stored_fit(collection, fits, feed, slow_fits):
+    other = Collection(reopened(collection.store))
     collection.label("d011", "a")
     classified(collection, feed=feed)
     collection.label("d017", "a")
@@ -79,6 +104,7 @@ def test_refit_fits_now_and_replaces_the_stored_fit(collection, fits, feed):
     refitted = classified(collection, refit=True, feed=feed)
     assert (waiting != refitted).any()
     assert_allclose(classified(Collection(collection.store), feed=feed), refitted)
+    assert_allclose(classified(other, feed=feed), refitted)
     assert fits == [101, 102]
 
 

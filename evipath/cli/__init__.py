@@ -5,11 +5,13 @@ from __future__ import annotations
 import gc
 import os
 import sys
+import warnings
+from collections.abc import Callable
 
 import typer
 
-from evipath.cli import answers, browser, experiments, reviews, stores
-from evipath.support.errors import EvipathError
+from evipath.cli import answers, browser, edits, experiments, export, reviews, stores
+from evipath.support.errors import EvipathError, Notice
 
 app = typer.Typer(
     help="Label documents from their words, links and structure, and see exactly why.",
@@ -21,19 +23,32 @@ app = typer.Typer(
 )
 for command in (
     *stores.COMMANDS,
+    *edits.COMMANDS,
     *answers.COMMANDS,
     *reviews.COMMANDS,
+    *export.COMMANDS,
     *browser.COMMANDS,
     *experiments.COMMANDS,
 ):
     app.command()(command)
 
 
+def _show_once(said: set[str]) -> Callable[..., None]:
+    def show(message: object, *where: object) -> None:
+        if (line := " ".join(str(message).split())) not in said:
+            said.add(line)
+            print(f"Note: {line}", file=sys.stderr)
+
+    return show
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="evipath")
+        with warnings.catch_warnings(action="always", category=Notice):
+            warnings.showwarning = _show_once(set())
+            app(prog_name="evipath")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -75,6 +75,7 @@ def classify(
             precision=precision,
             top=top,
             titles=titles,
+            stored=every,
             client=client,
         )
         if not predictions:

@@ -33,7 +33,7 @@ def load(
     references: Annotated[str | None, _field("The field that lists cited ids.")] = None,
     language: Annotated[str | None, _field("For stems and stop words (english).", "NAME")] = None,
     overwrite_labels: Annotated[
-        bool, Option("--overwrite-labels", help="Let the source's labels replace corrections.")
+        bool, Option("--overwrite-labels", help="Let the source's labels replace any others.")
     ] = False,
     node_label: Annotated[
         str | None, _field("Read your own nodes with this label from a Neo4j URL.", "LABEL")
@@ -49,7 +49,8 @@ def load(
 ) -> None:
     """Add or replace documents and links. The first load creates the store.
 
-    A SOURCE that is itself a store is copied whole.
+    A SOURCE that is itself a store is copied whole. With no SOURCE, --label and --text switch
+    those fields for the whole collection.
     """
     from evipath.cli.advice import mention_once
 
@@ -102,36 +103,6 @@ def info(
         show(collection.info(), as_json)
 
 
-def label(
-    store: Store,
-    id: Annotated[str, Argument(metavar="ID")],
-    classes: Annotated[list[str] | None, Argument(metavar="CLASS...")] = None,
-    clear: Annotated[bool, Option("--clear", help="Make the document unlabelled.")] = False,
-    name: CollectionName = None,
-) -> None:
-    """Set a document's classes. A later load does not undo this."""
-    from evipath.results.tables import printable
-
-    if bool(classes) == clear:
-        raise evipath.InputError("give one class or more, or else --clear")
-    with opened(store, name) as collection:
-        labels = collection.label(id, *classes or ())
-    print(printable(f"{id}: {', '.join(labels) or 'unlabelled'}"))
-
-
-def delete(
-    store: Store,
-    ids: Annotated[list[str], Argument(metavar="ID...")],
-    name: CollectionName = None,
-) -> None:
-    """Remove documents. One that is still cited stays as the end of those links."""
-    from evipath.results.tables import counted
-
-    with opened(store, name) as collection:
-        collection.delete(*ids)
-    print(f"Deleted {counted(len(set(ids)), 'document')}.")
-
-
 def drop(
     store: Store,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
@@ -148,4 +119,4 @@ def drop(
         print(f"Deleted {collection.store.name}.")
 
 
-COMMANDS = (load, embed, info, label, delete, drop)
+COMMANDS = (load, embed, info, drop)

@@ -19,8 +19,6 @@ BATCH = 2_000
 BATCH_CELLS = 200_000
 # Fitting looks at no more (document, class) pairs than this.
 MOST_CELLS = 400_000
-# Fitted parts are fitted again once this share of what they were fitted on has changed.
-REFIT_SHARE = 0.05
 
 Fitted = dict[str, np.ndarray]
 
@@ -117,8 +115,8 @@ class Method(ABC):
         """The fitted part, from a snapshot. It refers to things by name, so it outlives changes."""
         return {}
 
-    def still_fits(self, graph: Graph, fitted: Fitted) -> bool:
-        """Whether a snapshot is enough like the one that was learned from, labels apart."""
+    def still_fits(self, graph: Graph, fitted: Fitted, share: float) -> bool:
+        """Whether a snapshot differs by at most this share from the one that was learned from."""
         return True
 
     def lesser(self, graph: Graph) -> dict[str, Method]:

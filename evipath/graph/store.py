@@ -17,17 +17,23 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from evipath.support.lists import distinct, is_among, key_pairs, pair_keys
-from evipath.support.records import Document, Links
+from evipath.support.records import Document, Links, Origin, Step
 from evipath.text.counts import Counts
 
 Kind = Literal["node", "term", "path"]
+Mark = Literal["", "skipped", "none"]
 Direction = Literal["out", "in"]
 
+FORMAT_VERSION = 2
+EDITED = -1
+MOST_LABELS_AT_ONCE = 10_000
 MOST_PATHS = 20_000
 ENCODER = "encoder"
 """The setting that names the model behind the vectors. A change of it changes the graph."""
 WITHHELD = "withheld"
 """The setting that lists the paths that gave labels away. A store with any export has it."""
+EDITS = "edits"
+"""The setting that counts how often a document's text or links have changed."""
 
 
 class Relation(Enum):
@@ -46,17 +52,19 @@ class Version(NamedTuple):
 
     graph: Hashable
     labels: Hashable
+    """And the settings."""
+    arrays: Hashable = None
 
 
 class Labelling(NamedTuple):
-    """A document's labels, and those that a file last gave it (None after `label`)."""
+    """A document's labels, and how it came by them."""
 
     labels: tuple[str, ...] = ()
-    loaded: tuple[str, ...] | None = ()
-
-    @property
-    def corrected(self) -> bool:
-        return self.labels != self.loaded
+    origin: Origin = "source"
+    turn: int = 0
+    """Its place in the order of labelling; 0 for a source's field, EDITED for an edit in Cypher."""
+    mark: Mark = ""
+    """Why a document that someone has looked at has no label."""
 
 
 @dataclass
@@ -71,22 +79,25 @@ class Change:
     """Distinct, none to self; some may be stored already. An unknown end becomes a stub."""
     unlinks: Links = field(default_factory=Links)
     deleted: list[str] = field(default_factory=list)
-    """Stored documents. Their own links go; one that is still cited stays as a stub."""
+    """Documents or stubs. Their own links go; one that is still cited stays as a stub."""
     settings: dict[str, Any] = field(default_factory=dict)
-    sources: list[str] = field(default_factory=list)
-    """Marks of what a load read, by which a store knows when a cut-off one is finished."""
+    step: tuple[Step, bytes] | None = None
+    """An entry for the history, with what it takes to undo it."""
+    forgotten: list[int] = field(default_factory=list)
+    """Steps to take out of the history."""
+    unfinished: list[str] | None = None
+    """The new list of work that is begun. A store whose writes are all atomic keeps none."""
+    resumes: bool = False
+    """Whether an earlier write was cut off, and so may have left anything behind."""
 
     @property
-    def only_relabels(self) -> bool:
-        others = (
-            self.documents,
-            self.links,
-            self.unlinks,
-            self.deleted,
-            self.settings,
-            self.sources,
-        )
-        return bool(self.labellings) and not any(others)
+    def reshapes(self) -> bool:
+        return bool(self.documents or self.links or self.unlinks or self.deleted)
+
+    @property
+    def is_atomic(self) -> bool:
+        """Whether every store makes it all or nothing."""
+        return not (self.reshapes or self.resumes or len(self.labellings) > MOST_LABELS_AT_ONCE)
 
 
 @dataclass(frozen=True)
@@ -145,6 +156,17 @@ class Store(ABC):
     @abstractmethod
     def settings(self) -> dict[str, Any]: ...
 
+    def unfinished(self) -> list[str]:
+        """Work that was begun and has not ended: it was cut off, or is going on now."""
+        return []
+
+    @abstractmethod
+    def steps(self, latest: int | None = None) -> list[Step]:
+        """The history, or its latest steps; the oldest first."""
+
+    @abstractmethod
+    def step_inverse(self, number: int) -> bytes: ...
+
     @abstractmethod
     def totals(self) -> Totals: ...
 
@@ -174,6 +196,10 @@ class Store(ABC):
     @abstractmethod
     def labellings(self, ids: Sequence[str] | None = None) -> dict[str, Labelling]:
         """The labelling of each of the ids that is a document, or of all."""
+
+    @abstractmethod
+    def marked(self) -> dict[str, np.ndarray]:
+        """The documents of each mark that any has."""
 
     @abstractmethod
     def class_dsets(self) -> dict[str, np.ndarray]:
@@ -207,7 +233,7 @@ class Store(ABC):
         """Keep documents' explanations, as JSON, in place of their earlier ones or of all."""
 
     @abstractmethod
-    def saved_predictions(self) -> dict[str, str]: ...
+    def saved_predictions(self, ids: Sequence[str] | None = None) -> dict[str, str]: ...
 
     @abstractmethod
     def array_names(self, prefix: str = "") -> list[str]: ...

@@ -2,56 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from evipath.graph.store import ENCODER, WITHHELD, Change, Store
-from evipath.ingest import edits
+from evipath.graph.store import EDITS, WITHHELD, Store
+from evipath.ingest.history import refuse_unfinished
+from evipath.ingest.inverses import LAST_LOAD, Inverse
+from evipath.ingest.labels import is_held
+from evipath.ingest.loads import Order, load
 from evipath.queries import lookup
 from evipath.results.summaries import Loaded
-from evipath.support.errors import StoreError
+from evipath.support.errors import MissingStore
 from evipath.support.records import Corpus
 
 USER_NODES = "user_nodes"
 """The setting that gives the id property of each node label loaded from the user's graph."""
 
 
-def copy(source: Store, target: Store, overwrite_labels: bool, marks: Sequence[str]) -> Loaded:
-    """Documents, links, labels, corrections, saved predictions and arrays, as one load."""
+def settings_of(store: Store) -> dict[str, Any]:
+    """Empty for a store that is yet to be made."""
+    with suppress(MissingStore):
+        return store.settings()
+    return {}
+
+
+def copy(source: Store, target: Store, order: Order) -> Loaded:
+    """Documents, links, labels, settings, saved predictions and arrays, as one step."""
     with source.reading():
-        if source.totals().unfinished:
-            raise StoreError(f"{source.name} has an unfinished load; run that again first")
+        refuse_unfinished(source, source.unfinished())
         corpus = Corpus(lookup.labelled_documents(source), lookup.links(source))
-        corrections = {id: of.labels for id, of in source.labellings().items() if of.corrected}
-        corpus.corrected = list(corrections)
-        settings = source.settings()
-        corpus.analyser = settings["analyser"]
-        corpus.withheld = settings.get(WITHHELD)
+        labellings, settings = source.labellings(), source.settings()
         predictions = source.saved_predictions()
         arrays = {name: source.read_arrays(name) for name in source.array_names()}
-    with target.writing(create=True):
-        loaded = edits.load(target, corpus, None, overwrite_labels, marks)
-        _correct(target, corrections, overwrite_labels)
+    corpus.analyser, corpus.withheld = settings["analyser"], settings.get(WITHHELD)
+    # Turns count from the source's history. Their order is kept, before all that is to come here.
+    turns = {turn: at for at, turn in enumerate(sorted({of.turn for of in labellings.values()}), 1)}
+    corpus.labellings = {
+        id: of._replace(turn=turns[of.turn] if of.turn > 0 else 0)
+        for id, of in labellings.items()
+        if of.origin != "source" and (is_held(of) or of.mark)
+    }
+
+    def write_the_rest(inverse: Inverse) -> None:
         for name, group in arrays.items():
-            target.write_arrays(name, group)
-        if settings.get(ENCODER) and not target.settings().get(ENCODER):
-            target.write(Change(settings={ENCODER: settings[ENCODER]}))
+            # A fit holds for the whole collection that it was made on.
+            if name != LAST_LOAD and (inverse.of_first_load or not name.startswith("fit/")):
+                target.write_arrays(name, group)
         if predictions:
             target.save_predictions(predictions)
-        remember_user_nodes(target, settings.get(USER_NODES, {}), marks)
-    return loaded
+
+    with target.writing(create=True):
+        own = target.settings()
+        if own.get("roles"):
+            from evipath.ingest import roles
+
+            corpus = roles.apply(corpus, own, {})
+        order = replace(order, kind="copy", settings=_joined(own, settings), also=write_the_rest)
+        return load(target, corpus, order)
 
 
-def _correct(target: Store, corrections: Mapping[str, Sequence[str]], overwrite: bool) -> None:
-    """A load never clears a stored label, nor marks one that is already right as a correction."""
-    stored = target.labellings(list(corrections))
-    if due := {id: corrections[id] for id, of in stored.items() if overwrite or not of.corrected}:
-        edits.relabel(target, due, list(target.class_dsets()))
-
-
-def remember_user_nodes(
-    store: Store, id_properties: Mapping[str, str], marks: Sequence[str]
-) -> None:
-    with store.writing():
-        known = store.settings().get(USER_NODES, {})
-        if (merged := {**known, **id_properties}) != known:
-            store.write(Change(settings={USER_NODES: merged}, sources=list(marks) or ["memory"]))
+def _joined(own: Mapping[str, Any], brought: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that a copy brings. The target's own come first."""
+    skipped = {"analyser", "sources", WITHHELD, *((EDITS, "roles") if own else ())}
+    joined = {name: own.get(name) or of for name, of in brought.items() if name not in skipped}
+    for name in USER_NODES, "renamed":
+        if name in brought:
+            joined[name] = {**(brought[name] or {}), **(own.get(name) or {})}
+    return joined

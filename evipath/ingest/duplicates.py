@@ -6,12 +6,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from evipath.ingest.catalogue import Catalogue
+from evipath.ingest.evidence import SEVERAL_FORMATS, combined, derived, picked, records_of
 from evipath.support.records import Citation, Document, Work
 from evipath.text.identifiers import identifier, preferred_first
-
-SEVERAL_FORMATS = "several"
 
 
 def identity(document: Document) -> Citation:
@@ -47,18 +47,11 @@ def same_papers(documents: Sequence[Document], stored: int) -> Iterator[list[int
 
 
 def merged(earlier: Document, later: Document) -> Document:
-    """A newer export of one format replaces the text; across formats the longer text wins.
-
-    References always add up, since many exports leave them out.
-    """
+    """References always add up, since many exports leave them out."""
     before, after = _work(earlier), _work(later)
     newer = before.format == after.format
 
-    def pick(old: str, new: str) -> str:
-        return new or old if newer else max(old, new, key=lambda text: (len(text), text))
-
-    old, new = earlier.fields or {}, later.fields or {}
-    fields = {path: pick(old.get(path, ""), new.get(path, "")) for path in sorted(old | new)}
+    pick = partial(picked, is_newer=newer)
     one, other = before.own, after.own
     own = Citation(
         preferred_first(one.ids + other.ids),
@@ -67,10 +60,11 @@ def merged(earlier: Document, later: Document) -> Document:
         *map(pick, one[3:], other[3:]),
     )
     cited = tuple(sorted((Counter(before.cited) | Counter(after.cited)).elements()))
+    labelled = later if later.labels else earlier
     return replace(
-        earlier,
-        fields=fields,
-        labels=later.labels or earlier.labels,
+        derived(earlier, combined(records_of(earlier), records_of(later))),
+        labels=labelled.labels,
+        labelled_by=labelled.labelled_by,
         title=pick(earlier.title, later.title),
         aliases=preferred_first({*earlier.aliases, later.id, *later.aliases} - {earlier.id}),
         work=Work(after.format if newer else SEVERAL_FORMATS, own, cited),

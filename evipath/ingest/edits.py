@@ -1,157 +1,72 @@
-"""Load, relabel and delete: decide what must change, the same way for every store."""
+"""A person's edits: labels, deletions, and the names of classes."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 
-from evipath.graph.store import WITHHELD, Change, Labelling, Store
-from evipath.ingest.validation import checked, class_spellings
+from evipath.graph.store import Change, Labelling, Mark, Store
+from evipath.ingest.history import Work, commit, next_turn
+from evipath.ingest.labels import RENAMED, class_spellings, folded
 from evipath.queries.lookup import require_documents
-from evipath.results.summaries import Loaded
-from evipath.support.collector import collector_paused
+from evipath.results.tables import counted, some_of
 from evipath.support.errors import InputError
 from evipath.support.limits import check_name
-from evipath.support.records import Corpus, Document, Links
-from evipath.text.analyser import Analyser
-from evipath.text.counts import count_terms
-from evipath.text.identifiers import preferred_first
-
-
-@collector_paused()
-def load(
-    store: Store,
-    corpus: Corpus,
-    language: str | None = None,
-    overwrite_labels: bool = False,
-    sources: Sequence[str] = (),
-) -> Loaded:
-    """Validate everything, then write what differs from the store.
-
-    `sources` are marks of the files read, kept so that no output overwrites one of them.
-    """
-    corpus = checked(corpus)
-    if corpus.analyser and not language:
-        analyser, language = Analyser(**corpus.analyser), corpus.analyser["language"]
-    else:
-        analyser = Analyser(language or "english")
-    loaded = Loaded(skipped=dict(corpus.skipped), notes=corpus.notes)
-    loaded.references = corpus.match_rate._asdict() if corpus.match_rate else None
-    change = Change(
-        links=corpus.links, deleted=list(corpus.absorbed), sources=list(sources) or ["memory"]
-    )
-    with store.writing(create=True):
-        stored = store.settings()
-        if settings := stored.get("analyser"):
-            if language and analyser.language != settings["language"]:
-                raise InputError(
-                    f"{store.name} holds {settings['language']} text; "
-                    f"load {analyser.language} into a store of its own"
-                )
-            analyser = Analyser(**settings)
-        else:
-            change.settings["analyser"] = analyser.settings()
-        if corpus.withheld is not None:
-            withheld = sorted({*stored.get(WITHHELD, ()), *corpus.withheld})
-            if withheld != stored.get(WITHHELD):
-                change.settings[WITHHELD] = withheld
-        known = stored.get("sources", [])
-        if not set(sources).issubset(known):
-            change.settings["sources"] = sorted({*known, *sources})
-        ids = [document.id for document in corpus.documents] if settings else []  # else it is new
-        _plan_documents(store, ids, corpus.documents, change, loaded)
-        change.unlinks = Links.join([change.unlinks, corpus.unlinks])
-        _plan_labels(store, ids, corpus.documents, change, loaded, overwrite_labels)
-        for id in corpus.corrected:
-            if id in change.labellings:
-                change.labellings[id] = change.labellings[id]._replace(loaded=None)
-        change.counts = count_terms(change.documents, analyser)
-        store.write(change)
-    return loaded
+from evipath.support.marks import mark_of
 
 
 def relabel(
-    store: Store, labels: Mapping[str, Sequence[str]], classes: Sequence[str]
+    store: Store, labels: Mapping[str, Sequence[str]], classes: Iterable[str], mark: Mark = ""
 ) -> dict[str, tuple[str, ...]]:
     """Correct documents' labels, spelt as in `classes` where they match; returns them."""
     given = [label for listed in labels.values() for label in listed]
     for label in given:
         check_name(label, "a class")
     spelling = class_spellings(given, classes)
-    corrections = {
-        id: Labelling(tuple(sorted({spelling[label] for label in listed})), None)
-        for id, listed in labels.items()
-    }
+    spelt = {id: tuple(sorted({spelling[label] for label in of})) for id, of in labels.items()}
     with store.writing():
         require_documents(store, list(labels))
-        store.write(Change(labellings=corrections))
-    return {id: correction.labels for id, correction in corrections.items()}
+        turns = enumerate(spelt.items(), next_turn(store))
+        labellings = {id: Labelling(of, "person", turn, mark) for turn, (id, of) in turns}
+        said = [f"{id}: {some_of(of) or mark or 'unlabelled'}" for id, of in spelt.items()]
+        commit(store, Change(labellings=labellings), _work("label", some_of(said), said))
+    return spelt
 
 
 def delete(store: Store, ids: Sequence[str]) -> None:
+    ids = list(dict.fromkeys(ids))
+    work = _work("deletion", some_of(ids), ids)
     with store.writing():
-        require_documents(store, ids)
-        store.write(Change(deleted=list(dict.fromkeys(ids))))
+        if not any(work.marks[0] in entry for entry in store.unfinished()):
+            require_documents(store, ids)
+        commit(store, Change(deleted=ids), work)
 
 
-def _plan_documents(
-    store: Store, known: list[str], documents: list[Document], change: Change, loaded: Loaded
-) -> None:
-    stored = store.documents(known)
-    dropped = []
-    for document in documents:
-        old = stored.get(document.id)
-        if old is None:
-            change.documents.append(document)
-            loaded.added += 1
-            continue
-        text_from = old if document.fields is None else document
-        new = replace(
-            document,
-            labels=(),
-            fields=text_from.fields,
-            title=document.title or text_from.title,
-            elements=text_from.elements or None,
-            references=old.references if document.references is None else (*document.references,),
-            aliases=preferred_first([*old.aliases, *document.aliases]),
-            work=document.work or old.work,
-        )
-        if replace(new, aliases=old.aliases) == old and len(new.aliases) <= len(old.aliases):
-            loaded.unchanged += 1
-            continue
-        change.documents.append(new)
-        loaded.replaced += 1
-        still_cited = set(new.references or ())
-        dropped += [(old.id, id) for id in old.references or () if id not in still_cited]
-    change.unlinks = Links.from_pairs(dropped)
+def rename(store: Store, old: Sequence[str], new: str) -> int:
+    """Give classes one name, which merges them. Returns how many documents it touches."""
+    for label in (*old, new):
+        check_name(label, "a class")
+    with store.writing():
+        dsets = store.class_dsets()
+        names = set(class_spellings(old, dsets).values())
+        if (missing := sorted(names - dsets.keys())) and not store.unfinished():
+            raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
+        new = class_spellings([new], dsets.keys() - names)[new]
+        ids = [
+            id for name in names & dsets.keys() for id in store.names("node", dsets[name]).values()
+        ]
+        labellings = {
+            id: of._replace(labels=tuple(sorted({new if c in names else c for c in of.labels})))
+            for id, of in store.labellings(ids).items()
+        }
+        earlier = store.settings().get(RENAMED) or {}
+        renamed = {was: new if now in names else now for was, now in earlier.items()}
+        renamed |= dict.fromkeys(names, new)
+        renamed = {was: now for was, now in renamed.items() if folded(was) != folded(now)}
+        summary = f"{some_of(sorted(names))} to {new} ({counted(len(labellings), 'document')})"
+        change = Change(labellings=labellings, settings={RENAMED: renamed})
+        commit(store, change, _work("renaming", summary, [*map(folded, old), folded(new)]))
+    return len(labellings)
 
 
-def _plan_labels(
-    store: Store,
-    known: list[str],
-    documents: list[Document],
-    change: Change,
-    loaded: Loaded,
-    overwrite: bool,
-) -> None:
-    stored = store.labellings(known)
-    spelling = class_spellings((c for d in documents for c in d.labels), store.class_dsets())
-    loaded.notes += [f"read the class {a!r} as {b!r}" for a, b in spelling.items() if a != b]
-
-    @cache
-    def from_source(labels: tuple[str, ...]) -> Labelling:
-        labels = tuple(sorted({spelling[label] for label in labels}))
-        return Labelling(labels, labels)
-
-    for document in documents:
-        old, new = stored.get(document.id), from_source(tuple(document.labels))
-        if old is None:
-            change.labellings[document.id] = new
-        elif not new.labels or new.labels == old.labels:
-            continue
-        elif old.corrected and not overwrite:
-            loaded.kept_corrections.append(document.id)
-        else:
-            change.labellings[document.id] = new
-            loaded.relabelled += 1
+def _work(kind: str, summary: str, names: Sequence[str]) -> Work:
+    return Work(kind, summary, [mark_of(repr((kind, *names)))], ["edit"])

@@ -19,6 +19,7 @@ import numpy as np
 
 from evipath.graph.store import WITHHELD, Relation, Store
 from evipath.ingest.duplicates import identity, merged, named, same_papers
+from evipath.ingest.labels import is_held, outranks
 from evipath.ingest.references import match
 from evipath.queries import lookup
 from evipath.support.errors import MissingStore
@@ -35,7 +36,7 @@ def needs_reconciling(store: Store, corpus: Corpus) -> bool:
     if corpus.withheld is not None or any(document.work for document in corpus.documents):
         return True
     with suppress(MissingStore):
-        if WITHHELD in store.settings():
+        if store.settings().get(WITHHELD) is not None:
             return True
     lists = (
         corpus.links.ids,
@@ -49,7 +50,7 @@ def reconciled(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> 
     """`stored` is every document of the store."""
     withheld = store.settings().get(WITHHELD)
     if withheld is not None or any(document.work for document in corpus.documents):
-        corpus = _with_works(store, stored, corpus, {*(withheld or ()), *(corpus.withheld or ())})
+        corpus = _with_works(store, stored, corpus)
     return _respelt(store, stored, corpus)
 
 
@@ -90,17 +91,14 @@ def _papers(stored: Mapping[str, Document], loaded: list[Document]) -> _Papers:
     return papers._replace(second_records=seconds)
 
 
-def _with_works(
-    store: Store, stored: Mapping[str, Document], corpus: Corpus, withheld: set[str]
-) -> Corpus:
+def _with_works(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> Corpus:
     papers, given, absorbed, second_records, plain = _papers(stored, corpus.documents)
     works = {id: paper.work for id, paper in papers.items() if paper.work}
     identities = {id: identity(paper) for id, paper in papers.items()}
     matches = match({id: work.cited for id, work in works.items()}, identities)
     for id, work in works.items():
         cited = {matches.ids[reference] for reference in work.cited} - {id, ""}
-        fields = {p: text for p, text in (papers[id].fields or {}).items() if p not in withheld}
-        papers[id] = replace(papers[id], fields=fields, references=tuple(sorted(cited)))
+        papers[id] = replace(papers[id], references=tuple(sorted(cited)))
     changed = [id for id in works if id in stored and papers[id] != stored[id]]
     ends = [end for id in given for end in papers[id].references or ()]
     ambiguous = sum(each in matches.ambiguous for id in given for each in works[id].cited)
@@ -108,8 +106,9 @@ def _with_works(
         corpus,
         documents=[papers[id] for id in dict.fromkeys(given + changed)] + plain,
         skipped=corpus.skipped + Counter({_SECOND_RECORDS: second_records}),
-        withheld=sorted(withheld),
+        withheld=corpus.withheld or [],
         absorbed=absorbed,
+        rematched=set(changed).difference(given),
         match_rate=MatchRate(len(ends), sum(map(papers.__contains__, ends)), ambiguous),
     )
     if absorbed:
@@ -120,14 +119,10 @@ def _with_works(
 def _inherit_labels(store: Store, corpus: Corpus) -> None:
     """Where a third record shows two stored documents to be one, neither's labels are lost."""
     labellings = store.labellings([*corpus.absorbed, *corpus.absorbed.values()])
-    heirs = {document.id: document for document in corpus.documents if document.work}
     for id, heir in corpus.absorbed.items():
-        labelling = labellings[id]
-        if labelling.corrected and not labellings[heir].corrected:
-            heirs[heir].labels = labelling.labels
-            corpus.corrected = [*corpus.corrected, heir]
-        elif not heirs[heir].labels and not labellings[heir].labels:
-            heirs[heir].labels = labelling.labels
+        labelling, own = labellings[id], corpus.labellings.get(heir, labellings[heir])
+        if is_held(labelling) and (not is_held(own) or outranks(labelling.origin, own.origin)):
+            corpus.labellings[heir] = labelling
 
 
 def _respelt(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> Corpus:

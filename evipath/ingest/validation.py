@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
 from evipath.graph.store import MOST_PATHS
+from evipath.ingest.evidence import records_of
+from evipath.ingest.labels import ORIGINS
 from evipath.support.errors import InputError
 from evipath.support.limits import check_name
 from evipath.support.lists import distinct, key_pairs, pair_keys
@@ -29,7 +31,7 @@ def checked(corpus: Corpus) -> Corpus:
         if earlier := documents.get(document.id):
             if earlier == document:
                 skipped["repeated documents"] += 1
-            elif earlier.labels and document.labels and set(earlier.labels) != set(document.labels):
+            elif _disagree(earlier, document):
                 several.append(document.id)
             document = _merged(earlier, document)
         documents[document.id] = document
@@ -50,20 +52,6 @@ def checked(corpus: Corpus) -> Corpus:
     return replace(
         corpus, documents=list(documents.values()), links=links, skipped=+skipped, notes=notes
     )
-
-
-def class_spellings(given: Iterable[str], stored: Iterable[str]) -> dict[str, str]:
-    """One spelling for each class: the stored one, or else the commonest."""
-    uses = Counter(given)
-    stored = sorted(stored)
-    chosen: dict[str, str] = {}
-    for label in [*stored, *sorted(uses, key=lambda label: (-uses[label], label))]:
-        chosen.setdefault(_folded(label), label.strip())
-    return {label: label if label in stored else chosen[_folded(label)] for label in uses}
-
-
-def _folded(label: str) -> str:
-    return " ".join(label.split()).casefold()
 
 
 def check_document(document: Document) -> None:
@@ -87,7 +75,10 @@ def _check_document(document: Document, paths: set[str], classes: set[str]) -> N
             for name in names:
                 check_name(name, what, where)
             seen.update(names)
-    for text in (document.title, *(document.fields or {}).values()):
+    texts = [document.title, *(document.fields or {}).values()]
+    for record in document.records:
+        texts += filterfalse(str.isascii, record.values())
+    for text in texts:
         if not isinstance(text, str):
             raise InputError(f"{where}: a field must be text; got {type(text).__name__}")
         if len(text) > LONGEST_TEXT:
@@ -97,6 +88,11 @@ def _check_document(document: Document, paths: set[str], classes: set[str]) -> N
                 text.encode()
             except UnicodeEncodeError:
                 raise InputError(f"{where}: the text holds half of a surrogate pair") from None
+
+
+def _disagree(one: Document, other: Document) -> bool:
+    alike = one.labels and other.labels and one.labelled_by == other.labelled_by
+    return bool(alike) and set(one.labels) != set(other.labels)
 
 
 def _merged(earlier: Document, later: Document) -> Document:
@@ -111,10 +107,20 @@ def _merged(earlier: Document, later: Document) -> Document:
     references = earlier.references
     if later.references is not None:
         references = tuple(dict.fromkeys([*(references or ()), *later.references]))
+    labelled = [each for each in (earlier, later) if each.labels] or [earlier]
+    # A table of labels that comes with its sources takes the place of their labels.
+    best = min((each.labelled_by or "source" for each in labelled), key=ORIGINS.index)
+    labelled = [each for each in labelled if (each.labelled_by or "source") == best]
+    both = earlier.fields is not None and later.fields is not None
+    records = [records_of(each) if both else each.records for each in (earlier, later)]
     return replace(
         earlier,
         fields=fields,
-        labels=(*earlier.labels, *later.labels),
+        labels=tuple(label for each in labelled for label in each.labels),
+        labelled_by=labelled[0].labelled_by,
+        records=(*records[0], *(each for each in records[1] if each not in records[0]))
+        if earlier.records or later.records
+        else (),
         references=references,
         title=earlier.title or later.title,
         elements=earlier.elements or later.elements,

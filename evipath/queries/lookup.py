@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from evipath.graph.store import WITHHELD, Direction, Relation, Store
 from evipath.support.errors import InputError, UnknownDocument
 from evipath.support.limits import check_name
-from evipath.support.lists import distinct
 from evipath.support.records import Document, Links
 from evipath.text.finder import Finder
 from evipath.text.identifiers import identifier
@@ -24,7 +22,10 @@ def labelled_documents(store: Store, ids: Sequence[str] | None = None) -> list[D
     with store.reading():
         require_documents(store, ids or ())
         documents, labellings = store.documents(ids), store.labellings(ids)
-    return [replace(documents[id], labels=labellings[id].labels) for id in ids or sorted(documents)]
+    for id, document in documents.items():
+        labels, origin, *_ = labellings[id]
+        document.labels, document.labelled_by = labels, origin if labels else None
+    return [documents[id] for id in (sorted(documents) if ids is None else ids)]
 
 
 def by_any_name(
@@ -63,9 +64,7 @@ def links(store: Store, edges: np.ndarray | None = None) -> Links:
     with store.reading():
         names = store.names("node")
         edges = store.edges(Relation.CITES) if edges is None else edges
-    numbers = distinct(edges.ravel())
-    ends = np.searchsorted(numbers, edges).astype(np.int32)
-    return Links([names[number] for number in numbers.tolist()], ends[:, 0], ends[:, 1])
+    return Links.between(edges, names)
 
 
 def neighbourhood(store: Store, id: str, hops: int, direction: Direction) -> list[str]:

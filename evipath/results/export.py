@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from evipath.results.predictions import SEPARATOR
 from evipath.results.tables import Row, Table, as_text
+from evipath.support.marks import EXPORT_COLUMNS, ORIGINAL
 
-COLUMNS = ("id", "label", "origin", "confidence", "title", "year", "authors", "venue", "doi")
 PREDICTED = "predicted"
 
 Kind = Literal["article", "conference", "chapter", "book", "thesis", "report", "other"]
@@ -75,20 +75,20 @@ class Export(Table):
         """Only the first columns: a whole record is too wide for a screen."""
         rows = [["" if c is None else c for c in each.cells()[:5]] for each in self.entries[:most]]
         hidden = len(self) - len(rows)
-        return as_text(COLUMNS[:5], rows) + (f"\n... and {hidden:,} more" if hidden else "")
+        return as_text(EXPORT_COLUMNS[:5], rows) + (f"\n... and {hidden:,} more" if hidden else "")
 
     def table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
         ours = [entry.cells() for entry in self.entries]
-        header, kept = list(COLUMNS), []
+        header, kept = list(EXPORT_COLUMNS), []
         originals = self._originals()
-        taken = {*COLUMNS, *originals}
+        taken = {*EXPORT_COLUMNS, *originals}
         for folded, (name, cells) in originals.items():
-            if folded in COLUMNS:
-                column = COLUMNS.index(folded)
+            if folded in EXPORT_COLUMNS:
+                column = EXPORT_COLUMNS.index(folded)
                 if all(text == ours[row][column] for row, text in cells.items()):
                     continue
                 while name.casefold() in taken:
-                    name += " (original)"
+                    name += ORIGINAL
             header.append(name)
             kept.append(cells)
         return header, [

@@ -43,12 +43,14 @@ class Predictions(Table):
         threshold: float = 0,
         top: int = 1,
         titles: Mapping[str, str] | None = None,
+        stored: Mapping[str, tuple[str, ...]] | None = None,
     ):
         self.ids = ids
         self.classes = classes
         self.confidences = confidences
         self.threshold = threshold
         self._titles = titles
+        self._stored = stored
         self._top = min(top, len(classes))
         best = confidences.max(axis=1, initial=0).tolist()
         self._listed = list(map(Prediction, ids, labels, best, self._runners_up()))
@@ -81,6 +83,9 @@ class Predictions(Table):
             (each.id, each.label, each.confidence, *sum(each.runners_up, ()))
             for each in self._listed[:most]
         ]
+        if (stored := self._stored) is not None:
+            header.append("stored")
+            rows = [(*row, SEPARATOR.join(stored.get(str(row[0]), ()))) for row in rows]
         if (titles := self._titles) is not None:
             return [*header, "title"], [(*row, titles.get(str(row[0]), "")) for row in rows]
         return header, rows

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evipath.results.tables import ROWS_SHOWN, as_frame, as_text, counted, printable
+from evipath.results.tables import ROWS_SHOWN, as_frame, as_text, counted, printable, some_of
 from evipath.support.lists import distinct
 
 if TYPE_CHECKING:
     import pandas as pd
-
-IDS_SHOWN = 5
 
 
 @dataclass
@@ -27,7 +25,7 @@ class Loaded:
     relabelled: int = 0
     """Stored documents whose labels changed."""
     kept_corrections: list[str] = field(default_factory=list)
-    """Documents whose corrected label differs from the source's, and stayed."""
+    """Documents whose stored label outranks the one that was read, and stayed."""
     skipped: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     references: dict[str, int] | None = None
@@ -50,7 +48,7 @@ class Info:
     stubs: int
     class_sizes: dict[str, int]
     unfinished: bool
-    """A load was cut off; running it again finishes it."""
+    """A write was cut off; running it again finishes it."""
 
     @classmethod
     def of(cls, totals: Mapping[str, Any], class_dsets: Mapping[str, np.ndarray]) -> Info:
@@ -71,7 +69,7 @@ class Info:
             f"{counted(self.terms, 'term')} in {counted(self.paths, 'path')}",
         ]
         if self.unfinished:
-            lines.append("A load is unfinished: run it again to finish it.")
+            lines.append("A write is unfinished: run it again to finish it, or `undo` it.")
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,10 +103,9 @@ class LoadReport(Loaded):
             lines.append(f"{counted(len(rows), 'row')} of labels matched no single document{more}:")
             lines += [f"  {row}" for row in rows[:ROWS_SHOWN]]
         if kept := self.kept_corrections:
-            shown = ", ".join(kept[:IDS_SHOWN]) + (", ..." if len(kept) > IDS_SHOWN else "")
             lines.append(
-                f"Kept {counted(len(kept), 'correction')} that the source contradicts ({shown}); "
-                "--overwrite-labels takes the source's labels."
+                f"Kept {counted(len(kept), 'stored label')} that the source contradicts "
+                f"({some_of(kept)}); --overwrite-labels takes the source's labels."
             )
         return "\n".join([*map(printable, lines), self.info.summary()])
 

@@ -50,6 +50,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def as_text(header: Sequence[str], rows: Sequence[Row]) -> str:
     numeric = [isinstance(cell, int | float) for cell in (rows[0] if rows else header)]
     cells = [header, *([_shown(cell) for cell in row] for row in rows)]

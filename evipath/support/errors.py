@@ -21,5 +21,13 @@ class MissingStore(StoreError):
     """Nothing has been loaded there yet."""
 
 
+class Unfinished(StoreError):
+    """A write to Neo4j was cut off, so that any answer would come from part of the collection."""
+
+
+class Notice(UserWarning):
+    """Something that was done as asked, but may not be what was meant."""
+
+
 class EncoderError(EvipathError):
     """The sentence encoder, or its extra, is needed and cannot be had."""

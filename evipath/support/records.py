@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from evipath.support.lists import distinct
+
 
 class Citation(NamedTuple):
     """What tells a published work from others, as far as a record or a reference gives it."""
@@ -47,6 +49,21 @@ Origin = Literal["person", "table", "source", "prediction"]
 
 TABLE, TREE = "table", "tree"
 """The formats of records that are no export: a row, and paths with their text."""
+
+
+class Step(NamedTuple):
+    """One entry of a collection's history."""
+
+    number: int
+    time: str
+    kind: str
+    summary: str
+    work: str = ""
+    """Its entry among the unfinished work, for as long as it is that."""
+    size: int = 0
+    """The bytes that it takes to undo it."""
+    resumes: bool = False
+    """Whether it finished the step before it, so that the two are undone as one."""
 
 
 class Source(NamedTuple):
@@ -167,6 +184,13 @@ class Links:
         return cls(list(position), table[:, 0].copy(), table[:, 1].copy())
 
     @classmethod
+    def between(cls, edges: np.ndarray, names: Mapping[int, str]) -> Links:
+        """Build from a table of a store's numbers."""
+        numbers = distinct(edges.ravel())
+        ends = np.searchsorted(numbers, edges.T).astype(np.int32, order="C")
+        return cls([names[number] for number in numbers.tolist()], ends[0], ends[1])
+
+    @classmethod
     def join(cls, parts: Sequence[Links]) -> Links:
         """Put several sets of links end to end."""
         parts = [part for part in parts if len(part)]
@@ -198,14 +222,16 @@ class Corpus:
     """How many records were left out, by reason, such as "links without a target"."""
     notes: list[str] = field(default_factory=list)
     """Choices made for the user that they should see, such as which columns became text."""
-    corrected: list[str] = field(default_factory=list)
-    """From another store: the documents whose labels are corrections."""
+    labellings: dict[str, Any] = field(default_factory=dict)
+    """Stored labellings that documents bring with them: from another store, or in a merge."""
     analyser: dict[str, Any] | None = None
     """From another store: how it cuts up text. Its `links` already follow the references."""
     withheld: list[str] | None = None
     """Where there are exports: the paths that would give their labels away."""
     absorbed: dict[str, str] = field(default_factory=dict)
     """Stored documents that turned out to be second records, with the id of the first."""
+    rematched: set[str] = field(default_factory=set)
+    """Stored documents that are among `documents` only because their references match anew."""
     unlinks: Links = field(default_factory=Links)
     """Stored links that `links` has under a better name."""
     match_rate: MatchRate | None = None

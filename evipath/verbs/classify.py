@@ -10,9 +10,9 @@ import numpy as np
 from evipath.engine.method import check_number
 from evipath.engine.selection import chosen_labels, precise_threshold
 from evipath.graph.codec import caption
+from evipath.ingest.history import saving
 from evipath.ingest.validation import check_document
 from evipath.queries.lookup import by_any_name, require_documents
-from evipath.queries.unstored import Unstored
 from evipath.results.predictions import Predictions
 from evipath.support.errors import InputError
 from evipath.support.records import Document
@@ -32,6 +32,7 @@ class Wishes(NamedTuple):
     top: int
     titles: bool
     client: Client | None
+    stored: bool = False
 
 
 def classified(
@@ -46,9 +47,12 @@ def classified(
     store = workspace.store
     saved: dict[str, str] = {}
     ids = [target for target in targets if isinstance(target, str)]
-    new = [analysed_by(workspace, target) for target in targets if isinstance(target, Document)]
+    new = [target for target in targets if isinstance(target, Document)]
+    for document in new:
+        check_document(document)
     if wishes.save and new:
         raise InputError("only stored documents' predictions can be saved")
+    request = request._replace(saves=wishes.save)
     if wishes.client is None:
         ids, job = by_any_name(store, ids, lambda ids: workspace.job(request, ids, new))
         parts = [job.model.confidences(each) for each in (job.stored, job.unstored) if each]
@@ -59,7 +63,8 @@ def classified(
         ids, _ = by_any_name(store, ids, lambda ids: require_documents(store, ids))
         request = request._replace(feed="live")
         job = workspace.job(request, [], new)
-        request = workspace.with_fit(request)
+        # With the fit, so that no worker takes a snapshot to fit on.
+        request = request._replace(refit=False, fitted=job.fitted)
         _, remote, saved = cluster.classify(
             wishes.client, address, request, ids, job.training.classes, wishes.save
         )
@@ -69,8 +74,9 @@ def classified(
         threshold = precise_threshold(job.model, job.graph, job.training, wishes.precision)
     if wishes.save and wishes.client is None:
         saved = for_saving(why.above(threshold) for why in stored_explanations(workspace, job, ids))
-    if wishes.save:
-        store.save_predictions(saved, wishes.replace_all)
+    if saved:
+        with saving(store):
+            store.save_predictions(saved, wishes.replace_all)
     names = ids + [each.id for each in new]
     confidences = parts[0] if len(parts) == 1 else np.vstack([np.empty((0, len(classes))), *parts])
     if ids and new:  # back into the order asked
@@ -79,12 +85,10 @@ def classified(
         names, confidences = [names[at] for at in places], confidences[places]
     titles = None
     if wishes.titles:
-        documents = [*store.documents(ids).values(), *(each.document for each in new)]
+        documents = [*store.documents(ids).values(), *new]
         titles = {each.id: each.title or caption(each) for each in documents}
+    stored = None
+    if wishes.stored:
+        stored = {id: of.labels for id, of in store.labellings(ids).items()}
     labels = chosen_labels(classes, confidences, threshold)
-    return Predictions(names, classes, confidences, labels, threshold, wishes.top, titles)
-
-
-def analysed_by(workspace: Workspace, document: Document) -> Unstored:
-    check_document(document)
-    return Unstored.of(document, workspace.analyser())
+    return Predictions(names, classes, confidences, labels, threshold, wishes.top, titles, stored)

@@ -117,7 +117,7 @@ def _workspace(address: Address) -> Workspace:
 
 def _work(task: _Task) -> Answers:
     workspace = _workspace(task.address)
-    job = workspace.job(task.request, task.ids, [])
+    job = workspace.job(task.request, task.ids)
     assert job.stored is not None
     explanations = stored_explanations(workspace, job, task.ids) if task.explain else ()
     return Answers(

@@ -49,7 +49,6 @@ _KINDS: dict[Kind, str] = {
 _ITEMS = re.compile(r"(?<!&amp);|\n")
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _PAGES = re.compile(r"(\w+) ?[-–]+ ?(\w+)")
-_OUR_TAG = re.compile(r"evipath(-origin)?:")
 _key = lru_cache(10_000)(key)
 
 Values = dict[str, list[str]]
@@ -87,7 +86,7 @@ def described(document: Document) -> Description:
         doi=first("doi").removesuffix(" [doi]")
         or next((id for id in ids if kind_of(id) == DOI), ""),
         abstract=text("abstract"),
-        keywords=tuple(word for word in dict.fromkeys(keywords) if not _OUR_TAG.match(word)),
+        keywords=tuple(dict.fromkeys(keywords)),
         volume=first("volume") or own.volume,
         issue=first("issue"),
         first_page=span[1] if span else first("page") or own.page,
@@ -115,7 +114,7 @@ def _values(record: Record) -> tuple[Values, dict[str, str]]:
             values[meaning] = [rest.pop(name)]
     if format == TREE:  # the first path that ends in "title" may be a section's
         values.pop("title", None)
-    kinds = values.get("type", []) + record.get("TY", "").split()
+    kinds = values.get("type", []) + [record[tag] for tag in ("TY", "ENTRYTYPE") if tag in record]
     values |= {name: given for name, given in (record.meanings or {}).items() if any(given)}
     if kinds and format != TABLE:
         values["type"] = list(dict.fromkeys(kinds + values.get("type", [])))

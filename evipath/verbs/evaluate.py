@@ -13,8 +13,9 @@ from evipath.engine.method import Method, decide
 from evipath.engine.timer import timed
 from evipath.graph.store import Store
 from evipath.results.evaluation import Diagnosis, Evaluation, Gains
+from evipath.verbs.editions import Subset
 from evipath.verbs.review import candidates
-from evipath.verbs.workspace import Subset, Workspace
+from evipath.verbs.workspace import Workspace
 
 CLASSES_SHOWN = 40
 MISTAKES_SHOWN = 20

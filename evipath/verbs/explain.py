@@ -38,7 +38,7 @@ def stored_explanations(
         reasonings = [job.model.reason(job.stored.take(place)) for place in places]
         documents, titles = workspace.store.documents(batch), _titles(reasonings, workspace.store)
         for id, reasoning in zip(batch, reasonings, strict=True):
-            analysed = Unstored.of(documents.get(id) or Document(id), workspace.analyser())
+            analysed = Unstored.of(documents.get(id) or Document(id), job.edition.contents.analyser)
             yield _worded(workspace, job, reasoning, analysed, titles)
         advance("Explaining", start + len(batch), len(ids))
 
@@ -69,8 +69,8 @@ def _worded(
         from evipath.verbs.meanings import add_words
 
         shares = workspace.encoder().shares(text_of(of.document))
-        add_words(reasoning, shares, workspace.analyser())
-    subject = Subject(of.document, workspace.analyser())
+        add_words(reasoning, shares, job.edition.contents.analyser)
+    subject = Subject(of.document, job.edition.contents.analyser)
     return worded(reasoning, job.method.name, job.training.classes, subject, of.words, titles)
 
 

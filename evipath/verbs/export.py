@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from evipath.engine.method import check_number
-from evipath.ingest.validation import class_spellings
+from evipath.ingest.history import last_loaded
+from evipath.ingest.labels import class_spellings
 from evipath.queries.lookup import labelled_documents
 from evipath.results.export import PREDICTED, Entry, Export
 from evipath.support.errors import InputError
@@ -30,8 +31,6 @@ def exported(
         wanted = _spelt_as_stored(subset_of(classes) or (), known)
         documents = labelled_documents(store)
         if last_load:
-            from evipath.ingest.history import last_loaded
-
             latest = set(last_loaded(store))
             documents = [each for each in documents if each.id in latest]
     predicted = {}

@@ -16,7 +16,7 @@ from evipath.verbs.workspace import Request, Workspace
 
 def doubtful(workspace: Workspace, request: Request, count: int) -> Review:
     check_number("count", count, 1, 10**9)
-    job = workspace.job(request, [], [])
+    job = workspace.job(request, [])
     rows = job.training.rows
     confidences = job.model.confidences(job.graph.queries(rows))
     doubts = selection.doubts(confidences, job.training.truth(rows), job.training.several)
@@ -29,8 +29,8 @@ def doubtful(workspace: Workspace, request: Request, count: int) -> Review:
 
 def informative(workspace: Workspace, request: Request, count: int) -> Review:
     check_number("count", count, 1, 10**9)
-    job = workspace.job(request, [], [])
-    graph, labels = workspace.snapshot()  # a document of a class left out is still labelled
+    job = workspace.job(request, [])
+    graph, labels = job.edition.snapshot(None)  # a document of a class left out is labelled too
     rows = np.flatnonzero(graph.is_document & (labels.labels.sizes() == 0))
     if not len(rows):
         return Review([])

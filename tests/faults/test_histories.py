@@ -1,4 +1,4 @@
-"""Any series of adds, relabels and deletes equals, after a refit, a fresh load of the result."""
+"""Any series of adds, relabels, deletes and undos equals a fresh load of the result."""
 
 import itertools
 from contextlib import suppress
@@ -39,7 +39,13 @@ def test_a_history_leaves_no_trace(store, tmp_path):
             with suppress(evipath.StoreError):
                 store.drop()
             self.collection, self.documents = evipath.Collection(store), {}
-            self.add([Document(id, {"title": "star"}, (id,), ()) for id in "xy"])
+            self.earlier = {}
+            # Classes of unequal size, so that a change to the small one is little of the whole.
+            many = [Document(f"x{n}", {"title": f"star w{n % 7}"}, ("x",), ()) for n in range(40)]
+            self.add([*many, *(Document(id, {"title": "star"}, (id,), ()) for id in "xy")])
+
+        def remember(self):
+            self.earlier[len(self.collection.history())] = dict(self.documents)
 
         @rule(documents=st.lists(DOCUMENTS, min_size=1, max_size=4, unique_by=lambda d: d.id))
         def add(self, documents):
@@ -47,17 +53,25 @@ def test_a_history_leaves_no_trace(store, tmp_path):
             for each in documents:
                 labels = each.labels or self.documents.get(each.id, each).labels
                 self.documents[each.id] = replace(each, labels=labels)
+            self.remember()
 
-        @precondition(lambda self: len(self.documents) > 2)
+        @precondition(lambda self: len(self.collection.history()) > 1)
+        @rule()
+        def undo(self):
+            self.collection.undo()
+            self.documents = dict(self.earlier[len(self.collection.history())])
+
+        @precondition(lambda self: len(self.documents) > 42)
         @rule(data=st.data(), labels=LABELS, delete=st.booleans())
         def relabel_or_delete(self, data, labels, delete):
-            id = data.draw(st.sampled_from(sorted(self.documents.keys() - set("xy"))))
+            id = data.draw(st.sampled_from(sorted(self.documents.keys() & set("abcdefgh"))))
             if delete:
                 self.collection.delete(id)
                 del self.documents[id]
             else:
                 self.collection.label(id, *labels)
                 self.documents[id] = replace(self.documents[id], labels=labels)
+            self.remember()
 
         @rule(method=st.sampled_from(METHODS))
         def fill_the_caches(self, method):
@@ -69,9 +83,7 @@ def test_a_history_leaves_no_trace(store, tmp_path):
                 fresh.load(self.documents.values())
                 assert self.collection.info() == fresh.info()
                 for method in METHODS:
-                    one, other = (
-                        c.classify(ids, method, refit=True) for c in (self.collection, fresh)
-                    )
+                    one, other = (c.classify(ids, method) for c in (self.collection, fresh))
                     assert np.array_equal(one.confidences, other.confidences)
 
     examples = 40 if store.files() else 5

@@ -40,6 +40,11 @@ def test_a_kill_at_any_moment_loses_nothing_acknowledged(store, start_writer):
         collection = evipath.Collection(store)
         store.close()
         assert_whole(collection, done["load"], done["label"])
+        if collection.info().unfinished:
+            with pytest.raises(evipath.StoreError, match="unfinished"):
+                collection.classify("0-0")
+            collection.undo()
+            assert_whole(collection, done["load"], done["label"])
         assert collection.classify("0-0")["0-0"].label == "c0"
 
 

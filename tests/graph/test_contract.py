@@ -10,7 +10,7 @@ import pytest
 
 from evipath.graph.codec import PIECE_BYTES
 from evipath.graph.store import Change, Labelling
-from evipath.ingest import edits
+from evipath.ingest import edits, loads
 from evipath.queries import lookup
 from evipath.support.errors import InputError, StoreError
 from evipath.support.limits import LONGEST_NAME
@@ -23,7 +23,9 @@ LINKS = [("a", "b"), ("a", "out"), ("c", "a"), ("in", "b")]
 
 
 def load(store, *documents, links=(), **options):
-    return edits.load(store, Corpus(list(documents), Links.from_pairs(links)), **options)
+    return loads.load(
+        store, Corpus(list(documents), Links.from_pairs(links)), loads.Order(**options)
+    )
 
 
 def numbers(store, *ids):
@@ -70,7 +72,7 @@ def test_lookups_leave_out_what_is_absent(small):
     assert set(small.numbers("path", ["title", "Title"])) == {"title"}
     assert small.documents(asked) == {"a": replace(A, labels=())}
     assert small.titles(asked) == {"a": "Graphs of graphs"}
-    assert small.labellings(asked) == {"a": Labelling(("Data",), ("Data",))}
+    assert small.labellings(asked) == {"a": Labelling(("Data",), "source")}
     among = small.document_numbers(numbers(small, "a", "out"))
     assert list(small.names("node", among).values()) == ["a"]
 
@@ -176,7 +178,7 @@ def test_a_correction_outlasts_reloads_until_overwritten(small, correction):
         assert load(small, document).kept_corrections == ["a"]
         assert small.labellings(["a"])["a"].labels == correction
     assert load(small, A, overwrite_labels=True).relabelled == 1
-    assert small.labellings(["a"]) == {"a": Labelling(("Data",), ("Data",))}
+    assert small.labellings(["a"]) == {"a": Labelling(("Data",), "source")}
 
 
 def test_a_class_spelt_in_two_cases_is_one(store):
@@ -279,7 +281,7 @@ def test_named_arrays(small):
     small.write_arrays("m_1", None)
     assert small.read_arrays("m_1") is None
     assert small.read_arrays("mx1")["names"].tolist() == ["é", "b"]
-    assert small.version() == before
+    assert small.version()[:2] == before[:2]
 
 
 def test_threads_share_a_store(small, assert_holds):

@@ -8,7 +8,7 @@ import pytest
 from evipath.graph.sqlite import EmbeddedStore
 from evipath.graph.sqlite.cells import BLOCK_BITS
 from evipath.graph.sqlite.database import APPLICATION_ID, FORMAT_VERSION
-from evipath.ingest import edits
+from evipath.ingest import edits, loads
 from evipath.support.errors import InputError, StoreError
 from evipath.support.records import Corpus, Document
 
@@ -17,7 +17,7 @@ FIRST = Document("a", {"title": "graphs"}, references=("b",))
 
 def load(path, *documents):
     with closing(EmbeddedStore(path)) as store:
-        edits.load(store, Corpus(list(documents)))
+        loads.load(store, Corpus(list(documents)))
 
 
 def totals(path):
@@ -65,13 +65,13 @@ def test_an_interrupted_load_leaves_nothing(path, monkeypatch, assert_holds, ear
         # Progress is first reported once terms, edges and documents have been written.
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr("evipath.graph.sqlite.writer.advance", interrupt)
-            edits.load(store, corpus)
+            loads.load(store, corpus)
         if earlier:
             assert_holds(store, [FIRST], [("a", "b")])
         else:
             with pytest.raises(StoreError, match="no store"):
                 store.totals()
-        edits.load(store, corpus)
+        loads.load(store, corpus)
         assert_holds(store, corpus.documents, [("a", "b")] if earlier else [])
 
 

@@ -31,7 +31,7 @@ def test_format_1_has_all_that_was_stored(first):
     assert first.document("WOS:002").labels == ("Codes",)
     assert first.info().class_sizes == {"Codes": 1, "sky": 1, "soil": 1}
     assert (first.info().links, first.info().stubs, first.dset("star")) == (2, 2, ["a", "c"])
-    assert first.store.labellings(["b"])["b"].corrected
+    assert first.store.labellings(["b"])["b"].origin == "person"
     assert list(first.store.saved_predictions()) == ["c"]
     assert first.classify(method="rules")["c"].label == "sky"
     assert first.explain("c").label == "sky"

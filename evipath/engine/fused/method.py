@@ -8,7 +8,8 @@ import numpy as np
 
 from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import REFIT_SHARE, Fitted, Method, Model, packed_names, unpacked_names
+from evipath.engine.keys import mixed
+from evipath.engine.method import Fitted, Method, Model, packed_names, unpacked_names
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,17 @@ class Fused(FusedSettings, Method):
 
         return learn(self, graph, training) | {
             "bulk": _bulk(graph),
+            "wiring": _wiring(graph),
             "encoder": packed_names([self.model_of(graph)]),
         }
 
-    def still_fits(self, graph: Graph, fitted: Fitted) -> bool:
+    def still_fits(self, graph: Graph, fitted: Fitted, share: float) -> bool:
         if unpacked_names(fitted["encoder"]) != [self.model_of(graph)]:
             return False
         before = fitted["bulk"]
-        return bool((abs(_bulk(graph) - before) <= REFIT_SHARE * before).all())
+        if not share and fitted["wiring"] != _wiring(graph):
+            return False
+        return bool((abs(_bulk(graph) - before) <= share * before).all())
 
     def lesser(self, graph: Graph) -> dict[str, Method]:
         idle = [] if len(graph.cites.items) else ["links", "neighbours"]
@@ -59,3 +63,13 @@ class Fused(FusedSettings, Method):
 
 def _bulk(graph: Graph) -> np.ndarray:
     return np.array([len(graph.features.items), len(graph.cites.items)])
+
+
+def _wiring(graph: Graph) -> np.ndarray:
+    """A checksum of the links, which users may edit in Cypher."""
+
+    def checksum() -> np.ndarray:
+        keys = graph.keys
+        return np.array(mixed(mixed(keys)[graph.cites.owners()] + keys[graph.cites.items]).sum())
+
+    return graph.derived("wiring", checksum)

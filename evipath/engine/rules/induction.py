@@ -128,7 +128,7 @@ def induce(
     if ranking.kept == k or limits.max_size == 1:
         return ranking.kept
     frequent = _order_by_promise(items, room)
-    level, budget = (0, frequent), limits.budget
+    level, budget = (int(np.int64(0)), frequent), limits.budget  # one type, so one compilation
     for size in range(2, limits.max_size + 1):
         ranking, level, budget = _next_level(search, size, level, frequent, ranking, budget)
         if ranking.kept == k or level[0] == level[1]:

@@ -44,7 +44,7 @@ class Cypher:
         """One query in a transaction of its own."""
         return self.server.write(lambda transaction: self.run(transaction, query, **values))
 
-    def prepare(self, create: bool) -> None:
+    def prepare(self) -> None:
         """Learn which plain labels the user's constraints bind, and add our own constraints."""
         constraints = dict(map(tuple, self.read("constraints")))
         self.plain_labels = PLAIN_LABELS.difference(constraints.values())
@@ -53,7 +53,7 @@ class Cypher:
             for statement in self.text("schema").split(";")
             if re.findall(r"evipath_\w+", statement)[0] not in constraints
         ]
-        if missing and create:
+        if missing:
             self.server.write(lambda transaction: _run_all(transaction, missing))
             self.write("create_tokens")
 

@@ -46,10 +46,15 @@ RETURN ids, values
 // A class node that the user made counts too, once one of our documents is labelled with it.
 UNWIND $ids AS id
 MATCH (d:EvipathNode {collection: $collection, id: id}) WHERE d:EvipathDocument
-RETURN collect([id, d.loaded, [
+RETURN collect([id, d.loaded, d.origin, d.turn, d.mark, [
   (d)-[:LABELLED]->(c:Class|EvipathClass)
   WHERE c.collection = $collection OR NOT c:EvipathClass | toStringOrNull(c.name)
 ]])
+
+// name: marked
+MATCH (d:EvipathNode {collection: $collection})
+WHERE d.number >= 0 AND d.mark IS NOT NULL AND NOT EXISTS { (d)-[:LABELLED]->() }
+RETURN d.mark, collect(d.number)
 
 // name: class_dsets
 MATCH (c:Class|EvipathClass) WHERE c.collection = $collection OR NOT c:EvipathClass
@@ -88,3 +93,11 @@ RETURN a.name ORDER BY a.name
 // name: array
 MATCH (a:EvipathArray {collection: $collection, name: $name}) WHERE a.piece >= 0
 RETURN a.data, a.digest ORDER BY a.piece
+
+// name: steps
+MATCH (s:EvipathStep {collection: $collection}) WHERE s.number >= 0 AND s.piece = 0
+RETURN s.entry ORDER BY s.number DESC LIMIT $latest
+
+// name: inverse
+MATCH (s:EvipathStep {collection: $collection, number: $number}) WHERE s.piece >= 0
+RETURN s.data ORDER BY s.piece

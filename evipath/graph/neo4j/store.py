@@ -8,23 +8,34 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evipath.graph.codec import decode_arrays, decode_document, encode_arrays
+from evipath.graph.neo4j.atomic import atomic_write
 from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.neo4j.edges import read_all_edges, read_edges
 from evipath.graph.neo4j.evidence import save_evidence
 from evipath.graph.neo4j.server import Server
 from evipath.graph.neo4j.versions import Versions
-from evipath.graph.neo4j.writer import FORMAT_VERSION, write_change, write_labels
-from evipath.graph.store import Change, Direction, Kind, Labelling, Relation, Store, Totals, Version
+from evipath.graph.neo4j.writer import write_in_batches
+from evipath.graph.store import (
+    EDITED,
+    FORMAT_VERSION,
+    Change,
+    Direction,
+    Kind,
+    Labelling,
+    Relation,
+    Store,
+    Totals,
+    Version,
+)
 from evipath.support.errors import MissingStore, StoreError
 from evipath.support.limits import check_name
 from evipath.support.lists import distinct
-from evipath.support.records import Document
+from evipath.support.records import Document, Origin, Step
 
 IDS_A_QUERY = 20_000
 HOPS_A_QUERY = 3  # a longer query takes seconds to plan
@@ -55,13 +66,15 @@ class Neo4jStore(Store):
         if getattr(self._thread, "locked", False):
             yield
             return
-        self.state(required=not create)
-        self.cypher.prepare(create)
+        state = self.state(required=not create)
+        self.cypher.prepare()
         with self.server.session(write=True) as session, self._inside():
             lock = session.begin_transaction(timeout=0 if wait else 2)
             try:
                 self.cypher.run(lock, "lock")
                 self._thread.locked = True
+                if state.get("format", FORMAT_VERSION) < FORMAT_VERSION:
+                    self.server.write(self._migrate)
                 yield
             finally:
                 self._thread.locked = False
@@ -85,6 +98,16 @@ class Neo4jStore(Store):
     def settings(self) -> dict[str, Any]:
         required = not getattr(self._thread, "locked", False)
         return json.loads(self.state(required).get("settings", "{}"))
+
+    def unfinished(self) -> list[str]:
+        return list(self.state(required=False).get("unfinished", ()))
+
+    def steps(self, latest: int | None = None) -> list[Step]:
+        rows = self.cypher.read("steps", latest=latest or 2**31)
+        return [Step(*json.loads(entry)) for (entry,) in rows[::-1]]
+
+    def step_inverse(self, number: int) -> bytes:
+        return b"".join(data for (data,) in self.cypher.read("inverse", number=number))
 
     def totals(self) -> Totals:
         unfinished = bool(self.state().get("unfinished"))
@@ -118,13 +141,11 @@ class Neo4jStore(Store):
 
     def labellings(self, ids: Sequence[str] | None = None) -> dict[str, Labelling]:
         parts = _parts(list(self._property("title", None)) if ids is None else ids)
-        return {
-            id: Labelling(
-                tuple(sorted(set(filter(None, labels)))), None if loaded is None else tuple(loaded)
-            )
-            for part in parts
-            for id, loaded, labels in self.cypher.read("labellings", ids=part)[0][0]
-        }
+        rows = (row for part in parts for row in self.cypher.read("labellings", ids=part)[0][0])
+        return {id: _labelling(*stored) for id, *stored in rows}
+
+    def marked(self) -> dict[str, np.ndarray]:
+        return {mark: np.array(of, np.int32) for mark, of in self.cypher.read("marked")}
 
     def class_dsets(self) -> dict[str, np.ndarray]:
         members: dict[str, list[int]] = defaultdict(list)
@@ -160,19 +181,23 @@ class Neo4jStore(Store):
 
     def write(self, change: Change) -> None:
         with self.writing():
-            if change.only_relabels:
-                numbers = self.numbers("node", list(change.labellings))
-                work = partial(write_labels, self.cypher, change.labellings, numbers)
+            state = self.state(required=False)
+            if not change.is_atomic:
+                write_in_batches(self, self.cypher, state, change)
+                return
+            numbers = self.numbers("node", list(change.labellings))
+            work = atomic_write(self.cypher, state, change, numbers)
+            if change.labellings and not change.settings and change.unfinished is None:
                 self._versions.write_aside(work, relabels=True)
             else:
-                write_change(self, self.cypher, self.state(required=False), change)
+                self.server.write(work)
 
     def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
         with self.writing():
             save_evidence(self.cypher, explanations, replace_all)
 
-    def saved_predictions(self) -> dict[str, str]:
-        return self._property("prediction", None)
+    def saved_predictions(self, ids: Sequence[str] | None = None) -> dict[str, str]:
+        return self._property("prediction", ids)
 
     def array_names(self, prefix: str = "") -> list[str]:
         return [name for (name,) in self.cypher.read("array_names", prefix=prefix)]
@@ -199,13 +224,18 @@ class Neo4jStore(Store):
     def drop(self) -> None:
         with self.writing(), self.server.session(write=True) as session:
             self.cypher.write("update_collection", properties={"unfinished": ["drop"]})
-            kinds = ("Rule", "Node", "Term", "Path", "Class", "Array", "Collection")
+            kinds = ("Rule", "Node", "Term", "Path", "Class", "Array", "Step", "Collection")
             for query, kind in [("drop_edges", "Node"), *(("drop_nodes", kind) for kind in kinds)]:
                 text = self.cypher.text(query, {"Kind": f"Evipath{kind}"})
                 session.run(text, collection=self.cypher.collection).consume()
 
     def close(self) -> None:
         self.server.close()
+
+    def _migrate(self, transaction: Any) -> None:
+        """Format 2 reads the documents and labels of format 1 as they are, but not its fits."""
+        self.cypher.run(transaction, "delete_fits")
+        self.cypher.run(transaction, "update_collection", properties={"format": FORMAT_VERSION})
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
@@ -216,11 +246,23 @@ class Neo4jStore(Store):
         finally:
             self._thread.inside = before
 
-    def _property(self, property: str, ids: Sequence[str] | None) -> dict[str, str]:
+    def _property(self, property: str, ids: Sequence[str] | None) -> dict[str, Any]:
         if ids is None:
             return _paired(self.cypher.read("all_property", property=property))
         parts = _parts(ids)
         return _paired(self.cypher.read("property", ids=p, property=property)[0] for p in parts)
+
+
+def _labelling(
+    written: list[str] | None, origin: Origin | None, turn: int | None, mark: Any, found: list[str]
+) -> Labelling:
+    """Format 1 has no origins, and nothing under `written` for a person's labels."""
+    labels = tuple(sorted(set(filter(None, found))))
+    if written is None:
+        return Labelling(labels, "person")
+    if labels != tuple(written):
+        return Labelling(labels, "person", EDITED)
+    return Labelling(labels, origin or "source", turn or 0, mark or "")
 
 
 def _parts(names: Sequence[str]) -> Iterator[list[str]]:

@@ -26,13 +26,19 @@ FOR (n:EvipathClass) REQUIRE (n.collection, n.name) IS UNIQUE;
 CREATE CONSTRAINT evipath_rule IF NOT EXISTS
 FOR (n:EvipathRule) REQUIRE (n.collection, n.key) IS UNIQUE;
 CREATE CONSTRAINT evipath_array IF NOT EXISTS
-FOR (n:EvipathArray) REQUIRE (n.collection, n.name, n.piece) IS UNIQUE
+FOR (n:EvipathArray) REQUIRE (n.collection, n.name, n.piece) IS UNIQUE;
+CREATE CONSTRAINT evipath_step IF NOT EXISTS
+FOR (n:EvipathStep) REQUIRE (n.collection, n.number, n.piece) IS UNIQUE
 
 // name: create_tokens
 // A name's first use is a transaction of its own, which would look like someone else's write.
 CALL db.createProperty('writes')
 CALL db.createProperty('digest')
 CALL db.createProperty('data')
+CALL db.createProperty('entry')
+CALL db.createProperty('origin')
+CALL db.createProperty('turn')
+CALL db.createProperty('mark')
 CALL db.createRelationshipType('LABELLED')
 
 // name: lock
@@ -144,19 +150,21 @@ WHERE c.collection = $collection OR NOT c:EvipathClass
 DELETE r
 
 // name: put_labels
+// `loaded` has the labels as they were written, which tells an edit in Cypher from them.
 UNWIND $groups AS group
 WITH group, COLLECT {
   UNWIND group[0] AS name MATCH (c:EvipathClass {collection: $collection, name: name}) RETURN c
 } AS classes
-UNWIND group[2] AS number
+UNWIND group[4] AS number
 MATCH (d:EvipathNode {collection: $collection, number: number})
-SET d.loaded = group[1]
+SET d.loaded = group[0], d.origin = group[1], d.turn = group[2], d.mark = group[3]
 FOREACH (c IN classes | CREATE (d)-[:LABELLED]->(c))
 
 // name: delete_documents
 UNWIND $numbers AS number
 MATCH (d:EvipathNode {collection: $collection, number: number})
-REMOVE d:EvipathDocument:Document, d.title, d.packed_terms, d.packed_paths, d.loaded, d.prediction
+REMOVE d:EvipathDocument:Document, d.title, d.packed_terms, d.packed_paths, d.prediction,
+  d.loaded, d.origin, d.turn, d.mark
 SET d:EvipathNode{:Stub}
 WITH d
 MATCH (d)-[r:CITES|PREDICTED|SUPPORTED_BY]->(other)
@@ -195,6 +203,20 @@ DELETE a
 CREATE (:EvipathArray {
   collection: $collection, name: $name, piece: $piece, digest: $digest, data: $data
 })
+
+// name: put_step
+CREATE (:EvipathStep {
+  collection: $collection, number: $number, piece: $piece, entry: $entry, data: $data
+})
+
+// name: delete_steps
+UNWIND $numbers AS number
+MATCH (s:EvipathStep {collection: $collection, number: number}) WHERE s.piece >= 0
+DELETE s
+
+// name: delete_fits
+MATCH (a:EvipathArray {collection: $collection}) WHERE a.name STARTS WITH 'fit/' AND a.piece >= 0
+DELETE a
 
 // name: drop_edges
 MATCH (n:{Kind} {collection: $collection})

@@ -6,62 +6,31 @@ its text, terms and labels, so a document is whole or absent.
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import neo4j
 import numpy as np
 
-from evipath.graph.codec import caption, encode_document, to_json
+from evipath.graph.codec import caption, encode_document
+from evipath.graph.neo4j.atomic import Work, classes_in, put_labels
 from evipath.graph.neo4j.cypher import Cypher
-from evipath.graph.store import Change, Kind, Labelling, Relation, Store, link_changes
+from evipath.graph.store import Change, Kind, Relation, Store, link_changes
 from evipath.support.errors import StoreError
 from evipath.support.lists import batches, distinct, is_among, key_pairs, pair_keys
 from evipath.support.parallel import map_threads
 from evipath.support.progress import advance
 
-FORMAT_VERSION = 1
 EDGES_A_BATCH = 15_000
 NODES_A_BATCH = 10_000
 _TERM_BITS = 24
 
-Work = Callable[[neo4j.Transaction], object]
 
-
-def write_change(store: Store, cypher: Cypher, state: dict[str, Any], change: Change) -> None:
+def write_in_batches(store: Store, cypher: Cypher, state: dict[str, Any], change: Change) -> None:
+    """Its settings and its history belong in an atomic change of their own."""
     _Writer(store, cypher, state, change).write()
-
-
-def write_labels(
-    cypher: Cypher,
-    labellings: Mapping[str, Labelling],
-    numbers: Mapping[str, int],
-    transaction: neo4j.Transaction,
-) -> None:
-    """A change of labels alone, in one transaction."""
-    cypher.run(transaction, "add_classes", names=_classes(labellings))
-    cypher.run(transaction, "clear_labels", numbers=[numbers[id] for id in labellings])
-    _put_labels(cypher, labellings, numbers, transaction)
-    cypher.run(transaction, "drop_unused_classes")
-
-
-def _classes(labellings: Mapping[str, Labelling]) -> list[str]:
-    return sorted({label for each in labellings.values() for label in each.labels})
-
-
-def _put_labels(
-    cypher: Cypher,
-    labellings: Mapping[str, Labelling],
-    numbers: Mapping[str, int],
-    transaction: neo4j.Transaction,
-) -> None:
-    groups: dict[Labelling, list[int]] = defaultdict(list)
-    for id, labelling in labellings.items():
-        groups[labelling].append(numbers[id])
-    cypher.run(transaction, "put_labels", groups=[[*key, of] for key, of in groups.items()])
 
 
 class _Writer:
@@ -70,14 +39,9 @@ class _Writer:
         self.cypher = cypher
         self.state = state
         self.change = change
-        self.cut_off: list[str] = state.get("unfinished", [])
-        self.is_marked = False
 
     def write(self) -> None:
         change = self.change
-        settings = json.loads(self.state.get("settings", "{}"))
-        if not self.state or settings != settings | change.settings:
-            self.update(format=FORMAT_VERSION, settings=to_json(settings | change.settings))
         ids = [document.id for document in change.documents]
         names = list(dict.fromkeys([*ids, *change.links.ids, *change.labellings, *change.deleted]))
         self.nodes = self.known("node", [*names, *change.unlinks.ids])
@@ -95,7 +59,7 @@ class _Writer:
         with_text = is_among(added[:, 0], np.sort(replaced))
         self.added = added[with_text]
         self.run("Writing links", self.link_batches(added[~with_text]))
-        if classes := _classes(change.labellings):
+        if classes := classes_in(change.labellings):
             self.cypher.write("add_classes", names=classes)
         self.run("Writing documents", self.document_batches(documents))
         rest = list(change.labellings.keys() - set(ids))
@@ -104,19 +68,10 @@ class _Writer:
 
         ends = np.concatenate([self.removed.ravel(), deleted])
         self.drop_unused({"term": old_terms[:, 1], "path": old_paths[:, 1], "node": ends})
-        finished = set(change.sources or ["edit"])
-        if self.is_marked or not finished.isdisjoint(self.cut_off):
-            self.update(unfinished=[mark for mark in self.cut_off if mark not in finished])
 
     def update(self, **properties: object) -> None:
         self.cypher.write("update_collection", properties=properties)
         self.state |= properties
-
-    def mark_unfinished(self) -> None:
-        """Until the end of this write, or of a later one from the same sources."""
-        if not self.is_marked:
-            self.update(unfinished=sorted({*self.cut_off, *(self.change.sources or ["edit"])}))
-            self.is_marked = True
 
     def known(self, kind: Kind, names: Sequence[str]) -> dict[str, int]:
         return self.store.numbers(kind, names) if self.state.get(f"{kind}s_numbered") else {}
@@ -125,8 +80,6 @@ class _Writer:
         return np.array([self.nodes[id] for id in ids], np.int32)
 
     def run(self, task: str, jobs: Sequence[Work]) -> None:
-        if jobs:
-            self.mark_unfinished()
         for done, _ in enumerate(map_threads(self.cypher.server.write, jobs), 1):
             advance(task, done, len(jobs))
 
@@ -169,7 +122,6 @@ class _Writer:
             term_paths[term].append(counts.paths[path])
         terms = self.known("term", counts.terms)
         for part in _parts([at for at, term in enumerate(counts.terms) if term in terms]):
-            self.mark_unfinished()
             numbers = [terms[counts.terms[at]] for at in part]
             self.cypher.write("extend_terms", numbers=numbers, paths=[term_paths[i] for i in part])
         self.add("term", counts.terms, terms, words=counts.words, paths=term_paths)
@@ -212,7 +164,7 @@ class _Writer:
             )
         ]
         # A loader that was killed may have had one last batch on its way.
-        if self.cut_off or is_among(all[batch], self.stored).any():
+        if self.change.resumes or is_among(all[batch], self.stored).any():
             run("clear_documents", numbers=numbers)
             run("clear_labels", numbers=self.numbers(labelled).tolist())
         names = [counts.paths[path] for path in paths.tolist()]
@@ -220,7 +172,7 @@ class _Writer:
             run("put_documents", documents=rows, terms=self.terms[terms].tolist(), paths=names)
         )
         labellings = {id: self.change.labellings[id] for id in labelled}
-        _put_labels(self.cypher, labellings, self.nodes, transaction)
+        put_labels(self.cypher, labellings, self.nodes, transaction)
         own = np.sort(all[batch])
         if removed := self.removed[is_among(self.removed[:, 0], own)].tolist():
             run("remove_links", links=removed)
@@ -229,7 +181,7 @@ class _Writer:
     def put_labels(self, ids: Sequence[str], transaction: neo4j.Transaction) -> None:
         labellings = {id: self.change.labellings[id] for id in ids}
         self.cypher.run(transaction, "clear_labels", numbers=self.numbers(ids).tolist())
-        _put_labels(self.cypher, labellings, self.nodes, transaction)
+        put_labels(self.cypher, labellings, self.nodes, transaction)
 
     def delete(self, numbers: list[int], transaction: neo4j.Transaction) -> None:
         for query in ("clear_documents", "clear_labels", "delete_documents"):
@@ -237,7 +189,7 @@ class _Writer:
 
     def drop_unused(self, suspects: Mapping[Kind, np.ndarray]) -> None:
         """After a write that was cut off, anything may be left over."""
-        resumed = self.change.sources and self.cut_off
+        resumed = self.change.resumes
         for kind, numbers in suspects.items():
             listed = list(self.store.names(kind)) if resumed else distinct(numbers).tolist()
             for part in _parts(listed):

@@ -12,85 +12,135 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from evipath.graph.store import FORMAT_VERSION
 from evipath.support.errors import MissingStore, StoreError
 from evipath.support.statements import named_queries
 
 APPLICATION_ID = int.from_bytes(b"evip")
-FORMAT_VERSION = 1
 WAIT_SECONDS = 600
 
 _open_databases: weakref.WeakSet[Database] = weakref.WeakSet()
+_held_for_fork: list[Database] = []
+
+
+class _Connection(sqlite3.Connection):
+    file: tuple[int, ...]
+    """Which file it has open."""
+    is_frozen = False
+    """Opened as immutable, so that it sees no later write."""
 
 
 class Database:
-    """One lazily opened connection, which threads take in turn."""
+    """Each thread borrows a connection for a transaction, so that a reader waits for no writer."""
 
     def __init__(self, path: str | os.PathLike[str]):
         self.name = os.fspath(path)
         self.path = Path(path).expanduser().absolute()
+        self._location = str(self.path)
         self._queries = named_queries(Path(__file__).with_name("statements.sql"))
-        self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
+        self._pool = threading.Condition()
+        self._idle: list[_Connection] = []
+        self._lent: dict[int, _Connection] = {}
+        self._borrowers = 0
         _open_databases.add(self)
 
     def run(self, name: str, *parameters: object, kind: str = "") -> list[Any]:
         """The rows of a named statement. `kind` names one of our tables."""
-        with self._lock:
+        connection = self._lent.get(threading.get_ident())
+        if connection is None:
+            with self.transaction():
+                return self.run(name, *parameters, kind=kind)
+        try:
             statement = self._queries[name].replace("{kind}", kind)
-            try:
-                return self._connect().execute(statement, parameters).fetchall()
-            except sqlite3.Error as error:
-                raise self._explained(error) from error
+            return connection.execute(statement, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
 
     def run_many(self, name: str, rows: Iterable[Sequence[object]]) -> None:
         """Repeat a named statement, inside a transaction."""
-        self._connect().executemany(self._queries[name], rows)
+        self._lent[threading.get_ident()].executemany(self._queries[name], rows)
 
     @contextmanager
     def transaction(
         self, write: bool = False, create: bool = False, wait: bool = True
     ) -> Iterator[None]:
         """All or nothing. One that is opened inside another joins it."""
-        with self._lock:
-            if self._connection and self._connection.in_transaction:
-                yield
-                return
+        thread = threading.get_ident()
+        if thread in self._lent:
+            yield
+            return
+        with self._pool:
+            self._borrowers += 1
+            connection = self._idle.pop() if self._idle else None
+        try:
+            connection = self._lent[thread] = self._up_to_date(connection, create)
             try:
-                connection = self._connect(create)
-                try:
-                    self._begin(connection, write, create, wait)
-                    yield
-                    connection.commit()
-                except BaseException:
-                    connection.rollback()
-                    if create:  # the tables may be gone again, which the next opening finds out
-                        self.close()
-                    raise
-            except sqlite3.Error as error:
-                raise self._explained(error) from error
+                if write:
+                    self._begin_writing(connection, create, wait)
+                else:
+                    connection.execute("BEGIN")
+                yield
+                connection.commit()
+                if connection.is_frozen and connection.file != self._file(frozen=True):
+                    raise StoreError(f"{self.name} changed while it was read; try again")
+            except BaseException:
+                connection.rollback()
+                if create:  # the tables may be gone again, which the next opening finds out
+                    self._lent.pop(thread).close()
+                raise
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        finally:
+            with self._pool:
+                if thread in self._lent:
+                    self._idle.append(self._lent.pop(thread))
+                self._borrowers -= 1
+                self._pool.notify_all()
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
+        """Once other threads have ended their transactions."""
+        with self._pool:
+            self._pool.wait_for(lambda: self._borrowers <= (threading.get_ident() in self._lent))
+            while self._idle:
+                self._idle.pop().close()
 
-    def _begin(self, connection: sqlite3.Connection, write: bool, create: bool, wait: bool) -> None:
-        if not write:
-            connection.execute("BEGIN")
-            return
+    def _begin_writing(self, connection: _Connection, create: bool, wait: bool) -> None:
+        """An older format is brought up to date in the same transaction, so never by halves."""
         if create:
             _when_free(connection, "PRAGMA journal_mode = WAL")  # readers go on beside a writer
         _when_free(connection, "BEGIN IMMEDIATE", wait)
-        if create and self._is_blank(connection):
-            for statement in self._queries["schema"].split(";"):
-                connection.execute(statement)
+        if connection.file != self._file(connection.is_frozen):
+            raise StoreError(f"{self.name} was dropped meanwhile; try again")
+        (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found != FORMAT_VERSION:
+            first = 1 if self._is_blank(connection) else found + 1
+            for format in range(first, FORMAT_VERSION + 1):
+                for statement in self._queries[f"format_{format}"].split(";"):
+                    connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def _connect(self, create: bool = False) -> sqlite3.Connection:
-        if self._connection:
-            return self._connection
+    def _file(self, frozen: bool) -> tuple[int, ...]:
+        try:
+            status = os.stat(self._location)
+        except OSError:
+            return ()
+        if not frozen:
+            return status.st_dev, status.st_ino
+        return status.st_ino, status.st_size, status.st_mtime_ns, self._has_journal()
+
+    def _has_journal(self) -> bool:
+        return os.path.exists(f"{self._location}-wal")
+
+    def _up_to_date(self, connection: _Connection | None, create: bool) -> _Connection:
+        """The store may have been dropped and loaded again since this connection was opened."""
+        if connection:
+            if connection.file == self._file(connection.is_frozen):
+                return connection
+            connection.close()
+        return self._connect(create)
+
+    def _connect(self, create: bool) -> _Connection:
         missing = MissingStore(f"there is no store at {self.name}; `load` creates one")
         if self.path.is_dir():
             raise StoreError(f"{self.name} is a folder, and a store is one file")
@@ -98,16 +148,19 @@ class Database:
             raise StoreError(f"there is no store at {self.name}: its folder does not exist")
         if not create and not self.path.exists():
             raise missing
-        mode = "mode=rwc" if create else "mode=rw"
-        if not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists():
-            mode = "immutable=1"  # SQLite could not make its side files here
+        # SQLite could not make its side files here.
+        frozen = not os.access(self.path.parent, os.W_OK) and not self._has_journal()
+        mode = "immutable=1" if frozen else "mode=rwc" if create else "mode=rw"
+        before = self._file(frozen)
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?{mode}",
             uri=True,
             timeout=1,
             isolation_level=None,
             check_same_thread=False,
+            factory=_Connection,
         )
+        connection.file, connection.is_frozen = before or self._file(frozen), frozen
         try:
             connection.execute("PRAGMA page_size = 16384")
             if self._is_blank(connection) and not create:
@@ -117,7 +170,6 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        self._connection = connection
         return connection
 
     def _is_blank(self, connection: sqlite3.Connection) -> bool:
@@ -154,11 +206,22 @@ def _when_free(connection: sqlite3.Connection, statement: str, wait: bool = True
             time.sleep(0.01)
 
 
-def _close_all() -> None:
+def _close_before_fork() -> None:
     for database in list(_open_databases):
+        database._pool.acquire()
         database.close()
+        _held_for_fork.append(database)
+
+
+def _release_after_fork() -> None:
+    while _held_for_fork:
+        _held_for_fork.pop()._pool.release()
 
 
 if hasattr(os, "register_at_fork"):
     # A connection carried across a fork can corrupt the file. Each side opens its own afterwards.
-    os.register_at_fork(before=_close_all)
+    os.register_at_fork(
+        before=_close_before_fork,
+        after_in_parent=_release_after_fork,
+        after_in_child=_release_after_fork,
+    )

@@ -1,6 +1,7 @@
 -- Every statement of the embedded store. A list parameter is a JSON array.
 
--- name: schema
+-- name: format_1
+-- A new store goes through every format in turn. Change none that is released.
 CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE version (graph INTEGER NOT NULL, labels INTEGER NOT NULL);
 INSERT INTO version VALUES (random() / 2, random() / 2);
@@ -16,15 +17,22 @@ CREATE TABLE usage (
 CREATE TABLE cell (key INTEGER PRIMARY KEY, edges BLOB NOT NULL);
 CREATE TABLE array (name TEXT, piece INTEGER, data BLOB NOT NULL, PRIMARY KEY (name, piece))
 
+-- name: format_2
+-- From here on, `record` may be deflated, and `loaded` may be an object with a label's origin.
+ALTER TABLE version ADD COLUMN arrays INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE step (number INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+CREATE TABLE inverse (step INTEGER, piece INTEGER, data BLOB NOT NULL, PRIMARY KEY (step, piece));
+DELETE FROM array WHERE name LIKE 'fit/%'
+
 -- name: format
 SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
 FROM pragma_application_id, pragma_user_version
 
 -- name: version
-SELECT graph, labels FROM version
+SELECT * FROM version
 
 -- name: advance_version
-UPDATE version SET graph = graph + ?, labels = labels + ?
+UPDATE version SET graph = graph + ?, labels = labels + ?, arrays = arrays + ?
 
 -- name: settings
 SELECT name, value FROM setting
@@ -92,6 +100,10 @@ REPLACE INTO labelling VALUES (?, ?, ?)
 -- name: documents_by_labels
 SELECT labels, json_group_array(number) FROM labelling WHERE labels != '[]' GROUP BY labels
 
+-- name: marked
+SELECT json_extract(loaded, '$.mark') AS mark, json_group_array(number) FROM labelling
+WHERE labels = '[]' AND loaded LIKE '{%' AND mark != '' GROUP BY mark
+
 -- name: add_usage
 INSERT INTO usage VALUES (?, ?, ?)
 ON CONFLICT (term, path) DO UPDATE SET documents = documents + excluded.documents
@@ -117,6 +129,10 @@ REPLACE INTO cell VALUES (?, ?)
 DELETE FROM cell WHERE key IN (SELECT value FROM json_each(?))
 
 -- name: predictions
+SELECT name, explanation FROM json_each(?) AS asked
+CROSS JOIN node ON name = asked.value CROSS JOIN prediction USING (number)
+
+-- name: all_predictions
 SELECT name, explanation FROM prediction JOIN node USING (number)
 
 -- name: put_prediction
@@ -136,3 +152,18 @@ INSERT INTO array VALUES (?, ?, ?)
 
 -- name: delete_array
 DELETE FROM array WHERE name = ?
+
+-- name: steps
+SELECT entry FROM step ORDER BY number DESC LIMIT ?
+
+-- name: put_step
+INSERT INTO step VALUES (?, ?)
+
+-- name: inverse
+SELECT data FROM inverse WHERE step = ? ORDER BY piece
+
+-- name: put_inverse
+INSERT INTO inverse VALUES (?, ?, ?)
+
+-- name: delete_inverses
+DELETE FROM inverse WHERE step IN (SELECT value FROM json_each(?))

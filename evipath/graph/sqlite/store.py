@@ -16,10 +16,11 @@ import numpy as np
 from evipath.graph.codec import decode_arrays, decode_document, encode_arrays, to_json
 from evipath.graph.sqlite.cells import read_edges
 from evipath.graph.sqlite.database import Database
+from evipath.graph.sqlite.labellings import decode_labelling
 from evipath.graph.sqlite.writer import write_change
 from evipath.graph.store import Change, Direction, Kind, Labelling, Relation, Store, Totals, Version
 from evipath.support.lists import distinct, is_among
-from evipath.support.records import Document
+from evipath.support.records import Document, Step
 
 
 class EmbeddedStore(Store):
@@ -43,6 +44,15 @@ class EmbeddedStore(Store):
 
     def settings(self) -> dict[str, Any]:
         return {name: json.loads(value) for name, value in self._database.run("settings")}
+
+    def steps(self, latest: int | None = None) -> list[Step]:
+        with self.reading():
+            ((_, format, _),) = self._database.run("format")
+            rows = self._database.run("steps", latest or -1) if format > 1 else []
+        return [Step(*json.loads(entry)) for (entry,) in rows[::-1]]
+
+    def step_inverse(self, number: int) -> bytes:
+        return b"".join(piece for (piece,) in self._database.run("inverse", number))
 
     def totals(self) -> Totals:
         with self.reading():
@@ -70,13 +80,14 @@ class EmbeddedStore(Store):
         return dict(self._select("titles", ids))
 
     def labellings(self, ids: Sequence[str] | None = None) -> dict[str, Labelling]:
-        @cache
-        def decode(labels: str, loaded: str) -> Labelling:
-            given = json.loads(loaded)
-            return Labelling(tuple(json.loads(labels)), None if given is None else tuple(given))
-
+        decode = cache(decode_labelling)
         return {
             id: decode(labels, loaded) for id, labels, loaded in self._select("labellings", ids)
+        }
+
+    def marked(self) -> dict[str, np.ndarray]:
+        return {
+            mark: np.array(json.loads(of), np.int32) for mark, of in self._database.run("marked")
         }
 
     def class_dsets(self) -> dict[str, np.ndarray]:
@@ -122,8 +133,8 @@ class EmbeddedStore(Store):
                 self._database.run("delete_predictions")
             self._database.run_many("put_prediction", explanations.items())
 
-    def saved_predictions(self) -> dict[str, str]:
-        return dict(self._database.run("predictions"))
+    def saved_predictions(self, ids: Sequence[str] | None = None) -> dict[str, str]:
+        return dict(self._select("predictions", ids))
 
     def array_names(self, prefix: str = "") -> list[str]:
         return [name for (name,) in self._database.run("array_names", prefix)]
@@ -136,6 +147,7 @@ class EmbeddedStore(Store):
         with self.writing():
             self._database.run("delete_array", name)
             self._database.run_many("put_array", ((name, *piece) for piece in enumerate(pieces)))
+            self._database.run("advance_version", False, False, True)
 
     def drop(self) -> None:
         with self.writing():  # refuses a file that is not a store, and waits for other writers

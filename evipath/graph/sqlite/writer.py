@@ -8,9 +8,10 @@ from itertools import compress, count
 
 import numpy as np
 
-from evipath.graph.codec import caption, encode_document, to_json
+from evipath.graph.codec import caption, encode_document, pieces_of, to_json
 from evipath.graph.sqlite.cells import BLOCK_BITS, change_edges
 from evipath.graph.sqlite.database import Database
+from evipath.graph.sqlite.labellings import encode_labelling
 from evipath.graph.store import ENCODER, Change, Kind, Relation, Store, link_changes
 from evipath.support.lists import distinct, key_pairs, pair_keys, run_starts
 from evipath.support.progress import advance
@@ -20,25 +21,33 @@ def write_change(store: Store, database: Database, change: Change) -> None:
     writer = _Writer(store, database)
     deleted = writer.number("node", change.deleted)
     writer.replace_content(deleted, Relation.CONTAINS.empty(), Relation.HAS_PATH.empty())
-    for table in ("document", "labelling", "prediction"):
+    for table in ("document", "labelling", "prediction") if change.deleted else ():
         database.run("delete", to_json(deleted.tolist()), kind=table)
-    writer.put_documents(change)
-    encode = cache(to_json)
+    if change.documents:
+        writer.put_documents(change)
+    encode = cache(encode_labelling)
     numbers = writer.number("node", list(change.labellings)).tolist()
-    database.run_many(
-        "put_labelling",
-        (
-            (number, encode(labels), encode(loaded))
-            for number, (labels, loaded) in zip(numbers, change.labellings.values(), strict=True)
-        ),
-    )
+    rows = zip(numbers, map(encode, change.labellings.values()), strict=True)
+    database.run_many("put_labelling", ((number, *encoded) for number, encoded in rows))
     relinked = writer.change_links(change, deleted)
     writer.count_usage()
     writer.drop_unused()
     database.run_many("put_setting", ((k, to_json(v)) for k, v in change.settings.items()))
     reshaped = bool(change.documents or change.deleted or relinked or ENCODER in change.settings)
-    if reshaped or change.labellings:
-        database.run("advance_version", reshaped, True)
+    if reshaped or change.labellings or change.settings:
+        database.run("advance_version", reshaped, True, False)
+    _write_history(database, change)
+
+
+def _write_history(database: Database, change: Change) -> None:
+    if change.forgotten:
+        database.run("delete", to_json(change.forgotten), kind="step")
+        database.run("delete_inverses", to_json(change.forgotten))
+    if change.step:
+        step, inverse = change.step
+        database.run("put_step", step.number, to_json(step))
+        pieces = enumerate(pieces_of(inverse))
+        database.run_many("put_inverse", ((step.number, *piece) for piece in pieces))
 
 
 class _Writer:

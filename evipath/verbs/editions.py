@@ -1,0 +1,132 @@
+"""What a process knows of one version of a store. A later version gets objects of its own.
+
+Parts are read when first asked for, inside the `store.reading` that found the version current.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.graph.store import ENCODER, Store, Version
+from evipath.ingest.labels import class_spellings
+from evipath.queries import feeds
+from evipath.support.errors import InputError
+from evipath.text.analyser import Analyser
+from evipath.verbs.fits import digests
+
+Value = TypeVar("Value")
+Subset = tuple[str, ...] | None
+"""Some classes to work on, or None for all."""
+_FEW = 50
+
+
+class Once:
+    """Values that are each made once. Making one keeps no thread from any other."""
+
+    def __init__(self, most: int | None = None):
+        self.values: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.RLock] = {}
+        self._most = most
+
+    def get(self, key: Hashable, make: Callable[[], Value], anew: bool = False) -> Value:
+        if not anew and (value := self.values.get(key)) is not None:
+            return value
+        with self._locks.setdefault(key, threading.RLock()):
+            if anew or (value := self.values.get(key)) is None:
+                value = self.values[key] = make()
+                for old in list(self.values)[: -self._most] if self._most else ():
+                    self.values.pop(old, None)
+            return value
+
+
+class Contents:
+    """The documents and links of one version. They outlast changes of labels."""
+
+    def __init__(self, store: Store, settings: dict[str, Any]):
+        self.store = store
+        self.analyser = Analyser(**settings["analyser"])
+        self.live = feeds.LiveFeed(store)
+        self._has_vectors = bool(settings.get(ENCODER))
+        self._parts = Once()
+        self._digests = np.empty(0, np.int64)
+
+    @property
+    def held(self) -> Graph | None:
+        """The snapshot, if it has been taken."""
+        return self._parts.values.get("graph")
+
+    def graph(self) -> Graph:
+        return self._parts.get("graph", lambda: feeds.snapshot(self.store))
+
+    def add_vectors(self, graph: Graph) -> None:
+        """Outside any reading, since new texts are encoded and their vectors written."""
+
+        def add() -> bool:
+            from evipath.verbs.vectors import vectors_of
+
+            graph.vectors = vectors_of(self.store, graph.ids + [""] * (graph.size - len(graph.ids)))
+            return True
+
+        if self._has_vectors and graph is self.held:
+            self._parts.get("vectors", add)
+
+    def digests(self, labels: Training) -> np.ndarray:
+        """Of each labelled node's id, by its number."""
+        size = labels.labels.length
+        known = np.append(self._digests, np.full(max(size - len(self._digests), 0), -1))
+        if len(unknown := labels.rows[known[labels.rows] < 0]):
+            if self.held and len(unknown) > _FEW:
+                named = zip(self.held.node_numbers.tolist(), self.held.ids, strict=False)
+                ids = {number: id for number, id in named if number < len(known)}
+            else:
+                ids = self.store.names("node", unknown)
+            known[list(ids)] = digests(ids.values())
+        self._digests = known
+        return known[:size].astype(np.uint32)
+
+
+class Edition:
+    """One version's contents with its labels and settings, and the models made from them."""
+
+    MODELS_KEPT = 4
+
+    def __init__(
+        self,
+        version: Version,
+        contents: Contents,
+        settings: dict[str, Any],
+        dsets: dict[str, np.ndarray] | None = None,
+    ):
+        self.version = version
+        self.contents = contents
+        self.settings = settings
+        self.models = Once(self.MODELS_KEPT)
+        self.fits = Once()
+        self.parts = Once()
+        if dsets is not None:
+            self.parts.values["dsets"] = dsets
+
+    def dsets(self) -> dict[str, np.ndarray]:
+        return self.parts.get("dsets", self.contents.store.class_dsets)
+
+    def labels(self, classes: Subset) -> Training:
+        """In rows that are the store's numbers."""
+
+        def chosen() -> Training:
+            dsets = self.dsets()
+            spelt = class_spellings(classes or (), dsets).values()
+            if missing := [label for label in spelt if label not in dsets]:
+                raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
+            return feeds.labels_by_number({c: dsets[c] for c in spelt} if classes else dsets)
+
+        return self.parts.get(("labels", classes), chosen)
+
+    def snapshot(self, classes: Subset) -> tuple[Graph, Training]:
+        graph = self.contents.graph()
+        key = "training", classes
+        return graph, self.parts.get(key, lambda: feeds.training_for(graph, self.labels(classes)))

@@ -1,0 +1,46 @@
+"""Say so when a label does more than it seems to."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evipath.engine.graph import Training
+from evipath.graph.store import EDITED, Store
+from evipath.ingest.labels import one_letter_apart
+from evipath.support.errors import Notice
+from evipath.support.lists import distinct
+
+MOST_EDITS_SOUGHT = 1_000
+_KIND = "so every document of the collection can now be given several"
+
+
+def of_label(id: str, labels: Sequence[str], before: Mapping[str, np.ndarray]) -> None:
+    for label in labels:
+        near = (name for name in before if one_letter_apart(label, name))
+        if label not in before and (meant := next(near, None)):
+            _say(f"{label!r} is a new class, one letter from {meant!r}; `undo` takes it back")
+    if len(labels) > 1 and before:
+        members = np.concatenate(list(before.values()))
+        if len(distinct(members)) == len(members):
+            _say(f"{id} is the first document with several labels, {_KIND}")
+
+
+def of_edits(store: Store, labels: Training) -> None:
+    """A LABELLED relationship that was meant to replace a label may have been added beside it."""
+    if not labels.several or store.files():
+        return
+    numbers = np.flatnonzero(labels.labels.sizes() > 1)
+    if len(numbers) <= MOST_EDITS_SOUGHT:
+        ids = sorted(store.names("node", numbers).values())
+        if ids and all(each.turn == EDITED for each in store.labellings(ids).values()):
+            _say(
+                f"{ids[0]} was given a second label in Cypher, {_KIND}; "
+                "`label` it with the class that you mean, or with both"
+            )
+
+
+def _say(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=2)
