@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from evipath.results.export import Description, Entry, Kind
 from evipath.results.tables import printable
+from evipath.support.marks import EXPORT_COLUMNS, ID_FIELD, ID_NOTE, LABEL_KEYWORD, ORIGIN_KEYWORD
 from evipath.support.records import TABLE
 from evipath.text.names import unaccented
 
@@ -25,11 +26,10 @@ _TYPES: dict[Kind, tuple[str, str, str]] = {
 }
 # Other names for what is written anyway, and what an earlier export wrote.
 _RESTATED_TAGS = {"T1", "A1", "N2", "Y1", "ER", "CR", "KW", "AN"}
-_RESTATED_NOTE = re.compile("evipath id:|References:")
+_RESTATED_NOTE = re.compile(f"{ID_NOTE}|References:")
 _RESTATED_FIELD = re.compile(
     r"(?i)(author|index)?.?keywords(.?plus)?|(cited.?)?references|evipath.*|(entry)?(type|key)|id"
 )
-_OUR_COLUMNS = ("id", "label", "origin", "confidence")
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "%&$#_"}
     | {
@@ -60,7 +60,7 @@ def _ris(entry: Entry) -> Fields:
     fields = [
         ("TY", own.get("TY") or _TYPES[work.kind][0]),
         ("ID", entry.id),
-        ("N1", f"evipath id: {entry.id}"),
+        ("N1", f"{ID_NOTE} {entry.id}"),
         ("TI", work.title),
         *(("AU", _surname_first(name)) for name in work.authors),
         ("PY", work.year),
@@ -103,7 +103,7 @@ def _bibtex(entry: Entry) -> Fields:
     work = entry.description
     keywords = [*work.keywords, *(tag.translate(_SMALL_MARKS) for tag in _tags(entry))]
     texts = {
-        "evipathid": entry.id,
+        ID_FIELD: entry.id,
         "title": work.title,
         "year": work.year,
         _TYPES[work.kind][2]: work.venue,
@@ -133,15 +133,15 @@ def _bibtex(entry: Entry) -> Fields:
 
 
 def _tags(entry: Entry) -> Iterator[str]:
-    yield from (f"evipath:{label}" for label in entry.labels)
+    yield from (LABEL_KEYWORD + label for label in entry.labels)
     if entry.origin:
-        yield f"evipath-origin:{entry.origin}"
+        yield ORIGIN_KEYWORD + entry.origin
 
 
 def _own_columns(work: Description) -> Fields:
     """Those of a plain table, for which a reference has no field but its notes."""
     rest = work.rest if work.format == TABLE else ()
-    return [(name, text) for name, text in rest if name.casefold() not in _OUR_COLUMNS]
+    return [(name, text) for name, text in rest if name.casefold() not in EXPORT_COLUMNS[:4]]
 
 
 def _line(text: str) -> str:

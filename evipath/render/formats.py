@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evipath.support.errors import InputError
-from evipath.support.marks import is_own_page, is_own_table
+from evipath.support.marks import is_own_bibliography, is_own_page, is_own_table
 
 if TYPE_CHECKING:
     from evipath.results.export import Entry
@@ -23,10 +22,6 @@ EXPORTS = (*TABLES, *BIBLIOGRAPHIES)
 PAGES = (".html", ".htm")
 
 MAKER = "written by evipath"
-_OWN_EXPORT = re.compile(
-    rb"(\xef\xbb\xbf)?id,label,origin,confidence,"
-    rb"|TY  - \w+\r\nID  - .*\r\nN1  - evipath id: |@\w+\{.*\n  evipathid = "
-)
 
 
 def is_device(path: str | os.PathLike[str]) -> bool:
@@ -68,8 +63,8 @@ def bibliography_as(ending: str, entries: Sequence[Entry]) -> str:
 def is_own_file(path: Path) -> bool:
     """A workbook and a Parquet file name their maker at their end, and text at its start."""
     with path.open("rb") as file:
-        head = file.read(10_000).replace(b"\t", b",")
+        head = file.read(10_000)
         if head.startswith((b"PK\3\4", b"PAR1")):
             file.seek(max(0, path.stat().st_size - 1_000))
             return MAKER.encode() in file.read()
-    return is_own_table(head) or is_own_page(head) or bool(_OWN_EXPORT.match(head))
+    return is_own_table(head) or is_own_page(head) or is_own_bibliography(head)
