@@ -185,3 +185,10 @@ def test_only_our_own_file_is_replaced_among_the_sources(tmp_path, ending):
     with pytest.raises(evipath.InputError, match="is an input of this store"):
         collection.export(out)
     assert out.read_text() == "the user's own"
+
+
+def test_a_journals_report_of_a_conference_is_an_article(tmp_path):
+    types = ["Consensus Development Conference; Journal Article", "Conference Paper", "Book"]
+    rows = [["id", "title", "Document Type"], *zip("abc", "xyz", types, strict=True)]
+    kinds = [each.description.kind for each in loaded(tmp_path, rows).export()]
+    assert kinds == ["article", "conference", "book"]

@@ -141,6 +141,8 @@ def _authors(values: list[str]) -> tuple[str, ...]:
 
 def _kind(type: str, venue: str) -> Kind:
     words = type.lower()
+    if "journal article" in words:  # PubMed adds such types as "Consensus Development Conference"
+        return "article"
     words = "book" if set(words.split()) == {"book"} else words
     kinds = (kind for kind, pattern in _KINDS.items() if re.search(pattern, words))
     return next(kinds, "article" if venue else "other")
