@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 
 from evipath.support.errors import InputError
 
+QUOTED_CELL = r'"(?:[^"]++|"")*+"'
 _SEVERAL = (list, tuple, np.ndarray, set, frozenset)
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
 # How pandas and JSON spell a list inside one CSV cell.
@@ -27,6 +29,14 @@ class Table:
     numbers: Sequence[int]
     """What the user calls each row."""
     unit: str = "row"
+
+    @property
+    def file(self) -> str:
+        return os.path.basename(self.name)
+
+    def texts(self, column: int) -> list[str]:
+        cells = self.values(column)
+        return [cell.strip() if type(cell) is str else to_text(cell) for cell in cells]
 
     def origin(self, row: int) -> str:
         return f"{self.name}, {self.unit} {self.numbers[row]}"
@@ -49,6 +59,15 @@ class Table:
 
 def is_several(cell: Any) -> bool:
     return isinstance(cell, _SEVERAL)
+
+
+def as_lines(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Values by name, those of a repeated name on several lines."""
+    values: dict[str, str] = {}
+    for name, text in pairs:
+        earlier = values.get(name)
+        values[name] = f"{earlier}\n{text}" if earlier and text else earlier or text
+    return values
 
 
 def are_whole_numbers(cells: Iterable[str]) -> bool:
@@ -105,10 +124,10 @@ def to_references(cell: Any, ids: Collection[str]) -> tuple[str, ...]:
 def _cut(piece: str, ids: Collection[str]) -> list[str]:
     if piece in ids or ("," not in piece and " " not in piece):
         return [piece]
-    parts = _items(piece.split(","))
-    if "," in piece:
-        apart = any(part in ids for part in parts) or not any(" " in part for part in parts)
-        return parts if apart else [piece]
-    parts = piece.split()
-    apart = all(re.search(r"\d", part) for part in parts) or any(part in ids for part in parts)
-    return parts if apart else [piece]
+    words = piece.replace(",", " ").split()
+    parts = _items(piece.split(",")) if "," in piece else words
+    if any(part in ids for part in parts):
+        return parts
+    if all(re.search(r"\d", word) for word in words) or ("," in piece and parts == words):
+        return words
+    return [piece]

@@ -78,10 +78,10 @@ class Roles:
 def find_roles(table: Table, options: LoadOptions, id: int | None = None) -> Roles:
     """Give out the roles. `id` is the id column, where the format itself fixes it."""
     given = {"id": options.id, "label": options.label, "references": options.references}
-    found = {role: _named(table, role, name) for role, name in given.items() if name}
+    found = {role: named(table, role, name) for role, name in given.items() if name}
     if id is not None:
         found["id"] = id
-    text = None if options.text is None else [_named(table, "text", name) for name in options.text]
+    text = None if options.text is None else [named(table, "text", name) for name in options.text]
     for role, patterns in ("id", ID), ("label", LABEL), ("references", REFERENCES):
         if role in found or given[role] is not None:
             continue
@@ -124,7 +124,7 @@ def candidates(table: Table, patterns: Sequence[str], taken: Collection[int] = (
     return []
 
 
-def _named(table: Table, option: str, name: str) -> int:
+def named(table: Table, option: str, name: str) -> int:
     for fold in str, key:
         columns = [at for at, header in enumerate(table.headers) if fold(header) == fold(str(name))]
         if len(columns) == 1:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from evipath.loaders import columns, tables
-from evipath.loaders.cells import Table
+from evipath.loaders.cells import QUOTED_CELL, Table
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
@@ -23,7 +23,6 @@ from evipath.support.records import Corpus
 SEPARATORS = ",\t;|"
 MAX_HEADER_ROW = 50
 _SAMPLE_CHARACTERS = 100_000
-_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def parse_text(text: str, name: str, separators: str = SEPARATORS) -> Table:
     text, separator = text[header.end :], header.separator
     if separator != "\t" and f'{separator} "' in text and header.cells[-1].startswith(" "):
         # Typed with a space after each separator, which would hide the opening quotes.
-        text = re.sub(rf"(?:^|(?<=[{separator}])) *({_QUOTED})", r"\1", text, flags=re.MULTILINE)
+        text = re.sub(rf"(?m)(?:^|(?<=[{separator}])) *({QUOTED_CELL})", r"\1", text)
     quoted = _uses_quotes(text, header, name)
     cells, numbers = _records(text.encode(), header, quoted, name)
     while names and not names[-1] and not any(cells[-1].unique().to_pylist()):
@@ -94,7 +93,7 @@ def _rows(sample: str, separator: str) -> Iterator[_Header]:
 def _uses_quotes(text: str, header: _Header, name: str) -> bool:
     """Refuse a quote that is left open: Arrow would take the rows after it for one cell."""
     inside = f"[^{header.separator}\\n]"
-    cell = f"(?<!{inside}){_QUOTED}(?= *(?!{inside}))"
+    cell = f"(?<!{inside}){QUOTED_CELL}(?= *(?!{inside}))"
     sound = re.match(f'(?:[^"]++|{cell}|(?<={inside})")*+', text)
     end = sound.end() if sound else 0
     if end == len(text):

@@ -14,7 +14,7 @@ from evipath.loaders.urls import LONGEST_URL, Url, plain_id, without_index
 from evipath.support.errors import InputError
 from evipath.support.parallel import map_threads
 from evipath.support.progress import advance
-from evipath.support.records import Corpus, Document
+from evipath.support.records import TREE, Corpus, Document, Reading, Record, Source
 
 PATHS = ("title", "headings", "anchors", "body", "url", "linked as")
 MOST_IN_LINKS = 100
@@ -36,6 +36,8 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     site = _Site(files, last_is_class=bool(options.label))
     places = site.place(corpus)
     ids = list(places)
+    named = None if options.text is None else tuple(paths)
+    roles = "" if options.label == "" else "folder", named, ("folder",)
     linked_as: dict[str, list[tuple[str, str]]] = defaultdict(list)
 
     def read(job: list[str]) -> list[tuple[Document, list[tuple[str, str]], bool]]:
@@ -50,12 +52,14 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
                 document.references = tuple(dict(links))
             if paths:
                 document.fields, document.elements = {}, {}
+            source = Source(place.file.relative.rpartition("/")[2], TREE, *roles)
+            reading = Reading(document.fields, document.elements, document.labels)
+            document.records = (Record((), source, reading),)
             anchors = [text for _, text in page.links]
             address = unquote(id.partition("://")[2]) or id
             own = [page.title], page.headings, anchors, [page.body], [address]
             for path, texts in zip(PATHS, own, strict=False):
-                if path in paths:
-                    _add_path(document, path, texts)
+                _add_path(document, path, texts, paths)
             found.append((document, [link for link in links if link[0] in places], page.cut_short))
         return found
 
@@ -69,10 +73,11 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
             if cut_short:
                 corpus.skipped[f"ends of pages with tags nested over {MAX_DEPTH:,} deep"] += 1
         advance("Reading pages", len(corpus.documents), len(ids))
-    for document in corpus.documents if "linked as" in paths else ():
+    for document in corpus.documents:
         # By id, since the order of the files would tell the classes of the linking pages.
         in_links = sorted(linked_as.get(document.id, ()))[:MOST_IN_LINKS]
-        _add_path(document, "linked as", [anchor for _, anchor in in_links])
+        _add_path(document, "linked as", [anchor for _, anchor in in_links], paths)
+        document.records[0]["folder"] = places[document.id].label
     if options.label is None and site.wrappers and not any(p.label for p in places.values()):
         corpus.notes.append(
             f"{describe(files)}: no class folders, so no labels; "
@@ -81,10 +86,12 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     return corpus
 
 
-def _add_path(document: Document, path: str, texts: list[str]) -> None:
-    assert document.fields is not None and document.elements is not None
-    if lines := list(filter(None, texts)):
-        document.fields[path] = "\n".join(lines)
+def _add_path(document: Document, path: str, texts: list[str], evidence: list[str]) -> None:
+    lines = list(filter(None, texts))
+    document.records[0][path] = text = "\n".join(lines)
+    if lines and path in evidence:
+        assert document.fields is not None and document.elements is not None
+        document.fields[path] = text
         document.elements[path] = len(lines)
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evipath.loaders import columns, formats, frames, tables
-from evipath.loaders.cells import Table, to_text
+from evipath.loaders import columns, formats, frames, own_tables
+from evipath.loaders.cells import Table
 from evipath.loaders.files import InputFile
+from evipath.loaders.rows import labels_in
 from evipath.support.errors import InputError
+from evipath.support.marks import own_table
 from evipath.support.records import Corpus, Document
 from evipath.text.finder import Finder
 
@@ -29,7 +29,7 @@ _KEYS: tuple[tuple[str, Callable[[Finder, str], str | None]], ...] = (
 class LabelTable:
     def __init__(self, source: Any, label: str | None):
         """`label` may name the column of classes here, or else a field of the other sources."""
-        self._table = table = _table(source)
+        self._table = table = own_tables.unguarded(_table(source))
         if not table.headers:
             raise InputError(f"{table.name}: it is empty")
         headers = list(enumerate(table.headers))
@@ -46,6 +46,10 @@ class LabelTable:
                 f"{table.name}: no id, DOI, PMID or title column among {columns.listing(table)}; "
                 "add a header row if there is none"
             )
+        self._column: int | None
+        if own_table(table.headers):
+            self._column = named[0] if named else own_tables.label_column(table)
+            return
         rest = [at for at, _ in headers if at not in dict(self._keys)]
         usual = columns.candidates(table, columns.LABEL, dict(self._keys))
         chosen = named or usual or [at for at in rest if any(table.values(at))]
@@ -57,25 +61,25 @@ class LabelTable:
         self._column = chosen[0]
 
     def apply(self, corpus: Corpus, stored: Mapping[str, Document]) -> list[str]:
-        """Give the corpus these labels in place of its own. Returns the rows that fit nothing."""
-        table, given = self._table, {document.id: document for document in corpus.documents}
+        """Add a document with only its labels for each one named. Returns rows that fit none."""
+        table = self._table
         kept = [each for id, each in stored.items() if id not in corpus.absorbed]
         finder = Finder([*kept, *corpus.documents])
-        cells = [[_unguarded(to_text(cell)) for cell in table.values(at)] for at, _ in self._keys]
+        cells = [table.texts(at) for at, _ in self._keys]
         rows = [next(filter(None, row), "") for row in zip(*cells, strict=True)]
-        found: dict[str, tuple[str, ...]] = {}
+        origins = own_tables.origins(table, self._column)
+        found: dict[str, Document] = {}
         unmatched = []
-        for row, labels in enumerate(tables.labels_in(table, self._column, rows, corpus)):
+        for row, labels in enumerate(labels_in(table, self._column, rows, corpus)):
             if not labels:
                 continue
             if id := self._document_of([column[row] for column in cells], finder):
-                found[id] = (*found.get(id, ()), *map(_unguarded, labels))
+                document = found.setdefault(id, Document(id, origin=table.origin(row)))
+                document.labels = tuple(dict.fromkeys(document.labels + labels))
+                document.labelled_by = "prediction" if origins[row] == "prediction" else "table"
             else:
                 unmatched.append(f"{table.origin(row)}: {rows[row][:100] or 'no key'}")
-        corpus.documents = [
-            *(replace(each, labels=found.get(each.id, each.labels)) for each in corpus.documents),
-            *(Document(id, labels=labels) for id, labels in found.items() if id not in given),
-        ]
+        corpus.documents = [*corpus.documents, *found.values()]
         corpus.notes.append(f"{table.name}: its rows label {len(found):,} of the documents")
         return unmatched
 
@@ -99,8 +103,3 @@ def _table(source: Any) -> Table:
     module = (formats.detect(file) or formats.named("csv")).load()
     table: Table = (module if hasattr(module, "parse") else formats.named("csv").load()).parse(file)
     return table
-
-
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that our own CSV puts before what looks like a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", cell)

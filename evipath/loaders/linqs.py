@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
-from evipath.support.records import Corpus, Document, Links
+from evipath.support.records import TREE, Corpus, Document, Links, Reading, Record, Source
 
 MAX_COUNT = 10_000
 
@@ -18,6 +19,7 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
     if file.suffix == ".cites":
         return read_links(file)
     corpus = Corpus()
+    source = Source(os.path.basename(file.name), TREE, "label", None, ("id", "label"))
     words = None
     for origin, line in _lines(file):
         if "\t" not in line:
@@ -37,8 +39,12 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
         counts = _counts(numbers, width, origin)
         present = (counts != 0).nonzero()[0]
         text = " ".join(words[present].repeat(counts[present]).tolist())
-        labels = (label.strip(),) if label.strip() else ()
-        corpus.documents.append(Document(id.strip(), {"words": text}, labels, origin=origin))
+        id, label, fields = id.strip(), label.strip(), {"words": text}
+        reading = Reading(fields, None, (label,) if label else ())
+        record = Record({"id": id, "words": text, "label": label}, source, reading)
+        corpus.documents.append(
+            Document(id, fields, reading.labels, origin=origin, records=(record,))
+        )
     if words is None:
         raise InputError(f"{file.name}: it is empty")
     return corpus

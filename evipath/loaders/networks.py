@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from evipath.loaders.cells import Table, to_text
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.tables import read_documents
+from evipath.loaders.rows import read_documents
 from evipath.support.errors import InputError
-from evipath.support.records import Corpus, Document, Links
+from evipath.support.records import TREE, Corpus, Document, Links, Reading, Record
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -83,3 +83,8 @@ def _restore(document: Document, data: Mapping[str, Any], options: LoadOptions) 
         document.elements = data.get("elements")
     if options.label is None and isinstance(data.get("label"), str):
         document.labels = (data["label"],)  # Exactly as exported, even with a ";" in it.
+    # Its fields are paths, such as "@author", that no column could give.
+    [row] = document.records
+    reading = Reading(document.fields, document.elements, document.labels)
+    values = {**row, **(data["fields"] or {})}
+    document.records = (Record(values, row.source._replace(format=TREE), reading),)

@@ -12,14 +12,23 @@ from evipath.support.records import Corpus
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    return tables.read(_parse(file), options)
+    return tables.read(parse(file), options)
 
 
 def read_links(file: InputFile) -> Corpus:
-    return tables.read_links(_parse(file))
+    return tables.read_links(parse(file))
 
 
-def _parse(file: InputFile) -> Table:
+def first_row(file: InputFile) -> list[str]:
+    """The names of the columns; none if it is damaged, which `parse` will report."""
+    try:
+        with file.open() as stream:
+            return list(ParquetFile(stream).schema_arrow.names)
+    except (pa.ArrowException, OSError, ValueError):
+        return []
+
+
+def parse(file: InputFile) -> Table:
     data = file.read()
     try:
         parquet = ParquetFile(pa.BufferReader(data))

@@ -9,7 +9,8 @@ from lxml import etree
 
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.trees import Element, Records
+from evipath.loaders.tree_paths import Element
+from evipath.loaders.trees import Records
 from evipath.loaders.xpaths import rename
 from evipath.support.errors import InputError
 from evipath.support.parallel import map_threads
@@ -31,7 +32,7 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     records = Records(chosen, never=("TOPICS", "@TOPICS"), title="TEXT/TITLE")
     for file, root in zip(stories, map_threads(_parse, stories), strict=True):
         for number, story in enumerate(root, 1):
-            records.add(story, f"{file.name}, story {number}")
+            records.add(story, file.name, f"{file.name}, story {number}")
     if len(stories) < len(files):
         records.corpus.skipped["files that are not data"] += len(files) - len(stories)
     return records.finish(describe(files), optional=["label"] if options.label is None else [])

@@ -16,7 +16,13 @@ from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions, MissingField, Source
 from evipath.support.collector import collector_paused
 from evipath.support.errors import InputError
-from evipath.support.marks import SQLITE_FILE, is_own_page, is_own_table
+from evipath.support.marks import (
+    SQLITE_FILE,
+    is_own_bibliography,
+    is_own_page,
+    is_own_table,
+    own_table,
+)
 from evipath.support.records import Corpus, Document
 
 Reader = Callable[[LoadOptions], Corpus]
@@ -168,7 +174,10 @@ def _data_among(
         elif is_own_page(file.head):
             report.skipped["pages of results"] += 1
         elif format := formats.detect(file) or forced:
-            found.append((file, format))
+            if _is_own(file, format):
+                report.skipped["files of predictions"] += 1
+            else:
+                found.append((file, format))
         elif file.suffix == ".txt" and _starts_like_a_table(file):
             found.append((file, formats.named("csv")))
         else:
@@ -176,6 +185,12 @@ def _data_among(
     if not found:
         raise InputError(f"{source}: no file here is in a known format ({formats.NAMES})")
     return found
+
+
+def _is_own(file: InputFile, format: formats.Format) -> bool:
+    if format.name in ("xlsx", "parquet"):
+        return own_table(format.load().first_row(file)) is not None
+    return format.name in ("ris", "bibtex") and is_own_bibliography(file.head)
 
 
 def _is_new(file: InputFile, seen: set[str]) -> bool:

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from lxml import etree
 
+from evipath.loaders.cells import to_references
 from evipath.loaders.options import LoadOptions, MissingField
+from evipath.loaders.rows import restates
+from evipath.loaders.tree_paths import (
+    Element,
+    Evidence,
+    Node,
+    flattened,
+    hide,
+    identity,
+    path_of,
+    text_of,
+)
 from evipath.loaders.xpaths import NAME, Prefixes, compiled, local
 from evipath.support.errors import InputError
-from evipath.support.records import Corpus, Document
+from evipath.support.records import TREE, Corpus, Document, Reading, Record, Source
 
-Element: TypeAlias = Any
-Node: TypeAlias = Any
-"""What XPath selects: an element, or a string that knows its element."""
-
-OWN_TEXT = "#text"
 USUAL_ID = "@id|@ID|@Id|@xml:id|id|ID|Id"
 _USUAL_LABELS = ("label", "labels", "class", "classes", "category", "categories", "topic", "topics")
 _PLAIN_PATH = re.compile(rf"({NAME}/)*@?{NAME}")
+_UNFINISHED = Source()
 _TITLES = ".//title|.//Title|.//TITLE|.//ArticleTitle|.//article-title"
 
 
@@ -41,8 +50,13 @@ class Records:
             if xpath := getattr(options, option):
                 self._unmatched[option, xpath] = xpath
         self._sample: list[str] = []
+        self._reserved = set(never)
+        self._id_is_plain = bool(_PLAIN_PATH.fullmatch(options.id or ""))
+        self._files: defaultdict[str, list[Record]] = defaultdict(list)
 
-    def add(self, record: Element, origin: str, prefixes: Prefixes = (), name: str = "") -> None:
+    def add(
+        self, record: Element, file: str, origin: str, prefixes: Prefixes = (), name: str = ""
+    ) -> None:
         """Add one document. `name` is its id if it has none and no option says where one is."""
         self._prefixes = prefixes
         try:
@@ -51,6 +65,7 @@ class Records:
             raise InputError(f"{origin}: an XPath option fails here: {error}") from error
         if document.id:
             self.corpus.documents.append(document)
+            self._files[file] += document.records
         else:
             self.corpus.skipped["records without an id"] += 1
 
@@ -75,14 +90,28 @@ class Records:
             raise InputError(f"{source}: no record has an id; name it with --id; {seen}")
         if self.label and self._options.label is None:
             self.corpus.notes.append(f"{source}: labels are from {self.label}")
+        if self._options.references:
+            ids = {document.id for document in self.corpus.documents}
+            for document in self.corpus.documents:
+                cited = (
+                    id for each in document.references or () for id in to_references(each, ids)
+                )
+                document.references = tuple(dict.fromkeys(cited))
+        # Only now is it known which paths have roles.
+        text = None if self._options.text is None else tuple(self._options.text)
+        roles = self.label or "", text, tuple(sorted(self._reserved))
+        for file, records in self._files.items():
+            shared = Source(os.path.basename(file), TREE, *roles)
+            for record in records:
+                record.source = shared
         return self.corpus
 
     def _document(self, record: Element, origin: str, name: str) -> Document:
         options = self._options
         if not self._sample:
-            whole = _Evidence(record, set(), frozenset())
-            whole.take(record, "")
-            self._sample = list(whole.elements)
+            sample = Evidence(record, set(), frozenset())
+            sample.take(record, "")
+            self._sample = list(sample.elements)
         for key, xpath in list(self._unmatched.items()):
             if self._select(xpath, record):
                 del self._unmatched[key]
@@ -92,11 +121,17 @@ class Records:
         ids = self._select(options.id or USUAL_ID, record)[:1]
         labels = self._select(self.label, record) if self.label else []
         cited = self._select(options.references, record) if options.references else []
-        hidden = {_identity(node) for node in ids}
+        hidden = {identity(node) for node in ids}
         for node in labels + cited:
-            _hide(node, record, hidden)
+            hide(node, record, hidden)
+        # A label that no plain path names could not be kept out of the evidence later.
+        unnamed = labels if labels and not _PLAIN_PATH.fullmatch(self.label or "") else []
+        # A plain id is at the same path in every record.
+        moved = [] if self.corpus.documents and self._id_is_plain else ids
+        for node in moved + cited + unnamed:
+            self._reserved.add(path_of(node, record))
 
-        evidence = _Evidence(record, hidden, self._never)
+        evidence = Evidence(record, hidden, self._never)
         if options.text is None:
             evidence.take(record, "")
         elif self._text:
@@ -104,15 +139,22 @@ class Records:
         title = evidence.first(self._title)
         if title is None:
             titles = self._select(f"({self._title})[1]", record)
-            title = _text(titles[0]) if titles and titles[0] not in hidden else ""
+            title = text_of(titles[0]) if titles and titles[0] not in hidden else ""
+        fields = None if options.text is not None and not self._text else evidence.fields()
+        reading = Reading(fields, evidence.elements, _values(labels))
+        whole = Record(flattened(record), _UNFINISHED, reading)
+        for path, text in fields.items() if fields else ():
+            if whole.get(path) == text:
+                whole[path] = text  # One copy in memory.
         return Document(
-            _text(ids[0]) if ids else "" if options.id else name,
-            None if options.text is not None and not self._text else evidence.fields(),
-            _values(labels),
-            _references(cited) if options.references else None,
+            text_of(ids[0]) if ids else "" if options.id else name,
+            fields,
+            reading.labels,
+            _values(cited) if options.references else None,
             title,
             evidence.elements,
             origin=origin,
+            records=(whole,),
         )
 
     def _select(self, xpath: str, record: Element) -> list[Node]:
@@ -121,86 +163,6 @@ class Records:
             # A computed value does not say where it came from, so that could not be hidden.
             raise InputError(f"{xpath!r} must select elements or attributes, not compute a value")
         return found
-
-
-class _Evidence:
-    """The text and the count of each path of one record."""
-
-    __slots__ = ("_hidden", "_never", "_record", "_texts", "elements")
-
-    def __init__(self, record: Element, hidden: set[Any], never: frozenset[str]):
-        self._record = record
-        self._hidden = hidden
-        self._never = never
-        self._texts: dict[str, list[str]] = {}
-        self.elements: dict[str, int] = {}
-
-    def fields(self) -> dict[str, str]:
-        return {path: "\n".join(texts) for path, texts in self._texts.items()}
-
-    def first(self, path: str) -> str | None:
-        texts = self._texts.get(path)
-        return _text(texts[0]) if texts else None
-
-    def take(self, element: Element, path: str) -> None:
-        """Take an element with all that is in it. The record's path is ""."""
-        if element in self._hidden or path in self._never:
-            return
-        prefix = ""
-        if path:
-            prefix = path + "/"
-            self.elements[path] = self.elements.get(path, 0) + 1
-        for name, value in element.items():
-            self._attribute(element, prefix, name, value)
-        text = element.text or ""
-        if len(element):
-            pieces = [text]
-            for child in element:
-                self.take(child, prefix + local(child.tag))
-                pieces.append(child.tail or "")
-            text = " ".join(filter(None, map(str.strip, pieces)))
-        if text := text.strip():
-            self._texts.setdefault(path or OWN_TEXT, []).append(text)
-
-    def take_named(self, nodes: list[Node]) -> None:
-        """Take these nodes, which are in document order, and count their ancestors."""
-        prefixes: dict[Element, str | None] = {self._record: ""}
-        for node in nodes:
-            if node is self._record:
-                self.take(node, "")
-                return
-            parent = node.getparent()
-            if not isinstance(node, str):
-                if node in self._hidden:
-                    continue
-                prefix = prefixes.get(parent) or self._prefix(parent, prefixes)
-                if prefix is not None:
-                    self.take(node, prefix + local(node.tag))
-                prefixes[node] = None
-            elif (prefix := self._prefix(_owner(node), prefixes)) is None:
-                continue
-            elif name := _attribute_name(node):
-                self._attribute(parent, prefix, name, node)
-            elif text := node.strip():
-                self._texts.setdefault(prefix[:-1] or OWN_TEXT, []).append(text)
-
-    def _prefix(self, element: Element, known: dict[Element, str | None]) -> str | None:
-        """The start of the paths below an element; None if it is hidden, taken or outside."""
-        if element is None or element in known:
-            return known.get(element)
-        known[element] = None
-        above = None if element in self._hidden else self._prefix(element.getparent(), known)
-        if above is not None and (path := above + local(element.tag)) not in self._never:
-            self.elements[path] = self.elements.get(path, 0) + 1
-            known[element] = path + "/"
-        return known[element]
-
-    def _attribute(self, element: Element, prefix: str, name: str, value: str) -> None:
-        path = f"{prefix}@{local(name)}"
-        if (element, name) not in self._hidden and path not in self._never:
-            self.elements[path] = self.elements.get(path, 0) + 1
-            if value := " ".join(value.split()):
-                self._texts.setdefault(path, []).append(value)
 
 
 def _at_any_depth(name: str) -> str:
@@ -213,58 +175,36 @@ def _usual_label(record: Element) -> str | None:
     return next((by_word[word] for word in _USUAL_LABELS if word in by_word), None)
 
 
-def _attribute_name(node: Node) -> str | None:
-    return node.attrname if isinstance(node, etree._ElementUnicodeResult) else None
-
-
-def _owner(node: Node) -> Element:
-    """The element that a node is, or lies directly in."""
-    if not isinstance(node, etree._ElementUnicodeResult):
-        return node
-    return node.getparent().getparent() if node.is_tail else node.getparent()
-
-
-def _identity(node: Node) -> Any:
-    name = _attribute_name(node)
-    return (node.getparent(), name) if name else _owner(node)
-
-
-def _hide(node: Node, record: Element, hidden: set[Any]) -> None:
-    """Hide a node, and each wrapper that holds nothing else: its count would give it away."""
-    hidden.add(_identity(node))
-    element = node.getparent() if _attribute_name(node) else _owner(node).getparent()
-    while element is not None and element is not record:
-        # From the end, since nodes come in order: a long list is then scanned only once.
-        for child in reversed(element):
-            if child not in hidden or (child.tail or "").strip():
-                return
-        if (element.text or "").strip():
-            return
-        hidden.add(element)
-        element = element.getparent()
-
-
-def _text(node: Node) -> str:
-    if not isinstance(node, str):
-        node = "".join(node.itertext()) if len(node) else node.text or ""
-    return " ".join(node.split())
-
-
 def _values(nodes: list[Node]) -> tuple[str, ...]:
     """An element that holds only elements is a list of them; ";" and "|" part values too."""
     found: list[str] = []
     for node in nodes:
         if isinstance(node, str) or not len(node) or "".join(node.xpath("text()")).strip():
-            found += map(str.strip, _text(node).replace("|", ";").split(";"))
+            found += items_of(text_of(node))
         else:
             found += _values(list(node))
     return tuple(dict.fromkeys(filter(None, found)))
 
 
-def _references(nodes: list[Node]) -> tuple[str, ...]:
-    """Spaces and commas part ids only if each piece has a digit: "Author A, 2001" stays whole."""
-    found: list[str] = []
-    for value in _values(nodes):
-        pieces = re.split(r",? ", value)
-        found += pieces if all(re.search(r"\d", piece) for piece in pieces) else [value]
-    return tuple(dict.fromkeys(found))
+def items_of(text: str) -> list[str]:
+    return [item.strip() for item in text.replace("|", ";").split(";")]
+
+
+def drop_restated_labels(readings: Sequence[Reading]) -> list[str]:
+    """Remove paths such as a class's name beside its code: new documents will not have them."""
+    holders: defaultdict[str, list[Reading]] = defaultdict(list)
+    for reading in readings:
+        for path in reading.fields or ():
+            holders[path].append(reading)
+    labelled = sum(bool(reading.labels) for reading in readings)
+    dropped = [
+        path
+        for path, having in holders.items()
+        if 2 * len(having) > labelled > 1
+        and restates(((r.fields or {})[path] for r in having), [r.labels for r in having])
+    ]
+    for path in dropped:
+        for reading in holders[path]:
+            (reading.fields or {}).pop(path)
+            (reading.elements or {}).pop(path, None)
+    return dropped

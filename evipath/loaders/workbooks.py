@@ -26,6 +26,10 @@ def read_links(file: InputFile) -> Corpus:
     return tables.read_links(parse(file))
 
 
+def first_row(file: InputFile) -> list[str]:
+    return next((rows[0] for rows in _sheets(file, most_rows=1).values() if rows), [])
+
+
 def parse(file: InputFile) -> Table:
     """The one sheet that has a table under usual column names, or else the only one in use."""
     sheets = {title: rows for title, rows in _sheets(file).items() if any(map(any, rows))}
@@ -50,7 +54,7 @@ def parse(file: InputFile) -> Table:
     return delimited.parse_text(text.getvalue(), file.name, ",")
 
 
-def _sheets(file: InputFile) -> dict[str, list[list[str]]]:
+def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[list[str]]]:
     import openpyxl
 
     data, sheets, cells = io.BytesIO(file.read()), {}, 0
@@ -62,7 +66,7 @@ def _sheets(file: InputFile) -> dict[str, list[list[str]]]:
             for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs declare a wrong size
                 rows: list[list[str]] = []
-                for row in sheet.iter_rows(values_only=True):
+                for row in sheet.iter_rows(max_row=most_rows, values_only=True):
                     rows.append([to_text(cell) for cell in row])
                     while rows[-1] and not rows[-1][-1]:
                         rows[-1].pop()

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.tables import restates
-from evipath.loaders.trees import Element, Records
+from evipath.loaders.tree_paths import Element
+from evipath.loaders.trees import Records, drop_restated_labels
 from evipath.loaders.xml_file import XmlFile
 from evipath.loaders.xpaths import NAME, local
 from evipath.support.errors import InputError
 from evipath.support.parallel import map_threads
-from evipath.support.records import Corpus, Document
+from evipath.support.records import Corpus
 
 _PARTS = re.compile(r"(sec|sect|section|div|chapter|part|page|p|para|paragraph)\d*", re.IGNORECASE)
 _RECORDS_SHARE = 0.6
@@ -30,12 +30,12 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     found: set[str] = set()
     each = _named(parsed, options.record) if options.record else _found(parsed, records, found)
     for xml, elements in each:
-        number = 0
+        number, file = 0, xml.file.name
         for number, element in enumerate(elements, 1):
             if element.getparent() is None:
-                records.add(element, xml.file.name, xml.prefixes, names[xml.file.name])
+                records.add(element, file, file, xml.prefixes, names[file])
             else:
-                records.add(element, f"{xml.file.name}, record {number}", xml.prefixes)
+                records.add(element, file, f"{file}, record {number}", xml.prefixes)
         if not number:
             records.corpus.skipped["files without a record"] += 1
     if records.corpus.skipped["files without a record"] == len(files):
@@ -46,7 +46,9 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
         corpus.notes.append(f"{source}: each {chosen} is a document; --record chooses otherwise")
     if unread := sorted({name for xml in parsed for name in xml.unread}):
         corpus.notes.append(f"{source}: not in the source, so not read: {', '.join(unread[:5])}")
-    if options.text is None and (dropped := _drop_restated_labels(corpus.documents)):
+    # A document shares its fields with its reading.
+    readings = [document.records[0].loaded for document in corpus.documents]
+    if options.text is None and (dropped := drop_restated_labels(readings)):
         corpus.notes.append(f"{source}: not text, as they restate the label: {', '.join(dropped)}")
     return corpus
 
@@ -115,23 +117,3 @@ def _names(files: list[InputFile]) -> dict[str, str]:
         name: path.stem if uses[path.stem] == 1 else str(path.with_suffix(""))
         for name, path in paths.items()
     }
-
-
-def _drop_restated_labels(documents: list[Document]) -> list[str]:
-    """Remove paths such as a class's name beside its code: new documents will not have them."""
-    holders: defaultdict[str, list[Document]] = defaultdict(list)
-    for document in documents:
-        for path in document.fields or ():
-            holders[path].append(document)
-    labelled = sum(bool(document.labels) for document in documents)
-    dropped = [
-        path
-        for path, having in holders.items()
-        if 2 * len(having) > labelled > 1
-        and restates(((d.fields or {})[path] for d in having), [d.labels for d in having])
-    ]
-    for path in dropped:
-        for document in holders[path]:
-            (document.fields or {}).pop(path)
-            (document.elements or {}).pop(path, None)
-    return dropped

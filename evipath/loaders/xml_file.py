@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from lxml import etree
 
 from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile
-from evipath.loaders.trees import Element
+from evipath.loaders.tree_paths import Element
 from evipath.loaders.xpaths import Prefixes
 from evipath.support.errors import InputError
 

@@ -5,18 +5,53 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 SQLITE_FILE = b"SQLite format 3\0"
 OWN_PAGE = "<!doctype html><!-- evipath -->"
-_OWN_TABLE = re.compile(
-    rb'(\xef\xbb\xbf)?"?id"?,'
-    rb'("?label"?,"?confidence"?(\r?\n|,"?(label_2|title))|"?stored"?,"?predicted)'
-)
+EXPORT_COLUMNS = (
+    "id", "label", "origin", "confidence", "title", "year", "authors", "venue", "doi",
+)  # fmt: skip
+ORIGINAL = " (original)"
+"""Follows the name of a record's column where an export has one of that name."""
+LABEL_KEYWORD, ORIGIN_KEYWORD = "evipath:", "evipath-origin:"
+ID_NOTE, ID_FIELD = "evipath id:", "evipathid"
+
+OwnTable = Literal["predictions", "review", "export"]
+_PREDICTED = re.compile(r"(label|confidence)_\d+|stored")
+_USERS_TEXT = re.compile(r"abstract|text|body|content|description|summary")
+_OWN_BIBLIOGRAPHY = re.compile(rf"(?im)^N1 +- {ID_NOTE}|^[ \t]*{ID_FIELD} *=")
+
+
+def own_table(headers: Iterable[str]) -> OwnTable | None:
+    """Which of our tables this is, if any. Its user may have added columns."""
+    names = [name for header in headers if (name := header.strip('" ').lower())]
+    if tuple(names[: len(EXPORT_COLUMNS)]) == EXPORT_COLUMNS:
+        return "export"
+    if names[:1] == ["id"] and {"stored", "predicted"} <= set(names):
+        return "review"
+    if names[:3] != ["id", "label", "confidence"]:
+        return None
+    # Other programs write these three too, before their texts.
+    rest = names[3:]
+    titled = rest[:1] == ["title"] and not any(map(_USERS_TEXT.search, rest))
+    return "predictions" if not rest or titled or _PREDICTED.fullmatch(rest[0]) else None
 
 
 def is_own_table(head: bytes) -> bool:
-    return bool(_OWN_TABLE.match(head))
+    """Whether delimited text is ours, however a spreadsheet has saved it again."""
+    header = re.match(r'(?:"?sep=.*\n)?([^\r\n]*)', _ascii(head[:4096]))
+    return bool(header and own_table(re.split("[,;\t]", header[1])))
+
+
+def is_own_bibliography(head: bytes) -> bool:
+    return bool(_OWN_BIBLIOGRAPHY.search(_ascii(head)))
+
+
+def _ascii(head: bytes) -> str:
+    return head.replace(b"\0", b"").decode("ascii", "ignore")
 
 
 def is_own_page(head: bytes) -> bool:

@@ -10,12 +10,15 @@ import bibtexparser
 from bibtexparser import model
 from pylatexenc.latex2text import LatexNodes2Text
 
+from evipath.loaders.cells import as_lines
 from evipath.loaders.columns import key
+from evipath.loaders.exports.own_tags import mark, parted
 from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
-from evipath.support.records import Corpus
+from evipath.support.marks import ID_FIELD
+from evipath.support.records import Citation, Corpus
 from evipath.text.citations import cited_in
 
 TAGS = Tags(
@@ -36,6 +39,8 @@ _COMMAND = re.compile(
     r"""\\(?:[`'^"~=.]|[a-zA-Z]+ ?(?=\{)|[cvuHkr] )(?:\{\\?\w\}|\\?\w)"""  # with its letter
     r"|\\[a-zA-Z]+|\\[\W_]"
 )
+# Our labels have these in place of the marks that would part keywords.
+_SMALL_MARKS = str.maketrans("\ufe50\ufe54", ",;")
 _LATEX = LatexNodes2Text()
 # These would print what the error messages here say better.
 for _name in ("bibtexparser", "pylatexenc"):
@@ -62,15 +67,34 @@ def _records(file: InputFile) -> Iterator[Record]:
             origin = f"{file.name}, entry {number} (line {(block.start_line or 0) + 1})"
             if not isinstance(block, model.Entry):
                 raise InputError(f"{origin}: a brace is not closed, or the file is truncated")
-            values = {key(f.key): strings.get(f.value.lower(), f.value) for f in block.fields}
-            yield _record(origin, block.key, {k: _unwrapped(v) for k, v in values.items()})
+            given = [(f.key, strings.get(f.value.lower(), f.value)) for f in block.fields]
+            yield _record(origin, block, [(name, _unwrapped(value)) for name, value in given])
 
 
-def _record(origin: str, entry_key: str, values: dict[str, str]) -> Record:
-    cited = cited_in(" ".join(values.pop("references", "").split()))
-    listed = values.pop("citedreferences", "")
-    cited += cited_in(re.sub(r"(?<!\.)\n", " ", _plain(listed)))
-    raw = {name: [" ".join(_plain(value).split())] for name, value in values.items()}
+def _record(origin: str, entry: model.Entry, given: list[tuple[str, str]]) -> Record:
+    whole = [("ENTRYTYPE", entry.entry_type), ("ID", entry.key)]
+    raw: dict[str, list[str]] = {}
+    cited: dict[str, list[Citation]] = {}
+    own_id = ""
+    own_keywords: list[str] = []
+    for name, value in given:
+        folded = key(name)
+        if folded == "references":
+            cited[folded] = cited_in(text := " ".join(value.split()))
+        elif folded == "citedreferences":
+            cited[folded] = cited_in(text := re.sub(r"(?<!\.)\n", " ", _plain(value)))
+        elif folded == ID_FIELD:
+            own_id = _plain(value).strip()
+            continue
+        else:
+            text = " ".join(_plain(value).split())
+            if folded == "keywords":
+                separator = ";" if ";" in text else ","
+                words, own_keywords = parted(text.split(separator))
+                own_keywords = [word.translate(_SMALL_MARKS) for word in own_keywords]
+                text = separator.join(words).strip()
+            raw[folded] = [text]
+        whole.append((name, text))
     if "authorkeywords" in raw or raw.get("source") == ["Scopus"]:
         raw["keywordsplus"] = raw.pop("keywords", [])
     fields = TAGS.apply(raw)
@@ -79,7 +103,9 @@ def _record(origin: str, entry_key: str, values: dict[str, str]) -> Record:
     ]
     if not any(";" in words for words in fields["keywords"]):
         fields["keywords"] = [word for words in fields["keywords"] for word in words.split(",")]
-    return Record(origin, fields | {"key": [entry_key]}, cited)
+    references = [each for listed in cited.values() for each in listed]
+    record = Record(origin, fields | {"key": [entry.key]}, references, as_lines(whole))
+    return mark(record, own_id, own_keywords)
 
 
 def _unwrapped(value: str) -> str:

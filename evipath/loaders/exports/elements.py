@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
@@ -10,11 +11,12 @@ from lxml import etree
 from evipath.loaders.exports.records import Record, corpus_of
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.trees import Element
+from evipath.loaders.tree_paths import Element, flattened
 from evipath.loaders.xml_file import XmlFile
 from evipath.support.errors import InputError
 from evipath.support.records import Corpus
 
+_BODY = re.compile(r"(text/)?body(/|$)")
 _NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
 # Inside these a word goes on; any other element ends one.
 _INLINE = ("i", "b", "u", "sub", "sup", "italic", "bold", "sc", "underline", "{*}hi")
@@ -49,6 +51,15 @@ def people(element: Element, path: str, surname: str, given: str) -> list[str]:
     return [f"{first(who, surname)}, {first(who, given)}" for who in select(element, path)]
 
 
+def _whole(element: Element, record: Record) -> dict[str, str]:
+    """A body is kept once, as it is read, and not again in pieces."""
+    values = flattened(element)
+    if body := record.fields.get("body"):
+        values = {path: text for path, text in values.items() if not _BODY.match(path)}
+        values["body"] = "\n".join(body)
+    return values
+
+
 def read_records(
     files: Iterable[InputFile],
     options: LoadOptions,
@@ -66,6 +77,7 @@ def read_records(
                 for element in XmlFile(file).records(*names):
                     etree.strip_tags(element, *_INLINE)
                     found = record(f"{file.name}, record {number}", element)
+                    found.file, found.values = file.name, _whole(element, found)
                     if element.getparent() is None:
                         stem = file.relative.rpartition("/")[2].removesuffix(".gz")
                         found.fields["key"] = [stem.rpartition(".")[0].removesuffix(".tei")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.tagged import whole
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
@@ -51,8 +52,9 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
 
 def _record(origin: str, raw: dict[str, list[str]]) -> Record:
     fields = TAGS.apply(raw)
-    fields["doi"] = [id for id in raw.get("aid", []) + raw.get("lid", []) if id.endswith("[doi]")]
+    ids = dict.fromkeys(raw.get("aid", []) + raw.get("lid", []))
+    fields["doi"] = [id.removesuffix("[doi]").strip() for id in ids if id.endswith("[doi]")]
     headings = [("*" in term, term.split("/")[0].lstrip("*")) for term in fields["mesh"]]
     fields["mesh"] = [heading for _, heading in headings]
     fields["majormesh"] = [heading for major, heading in headings if major]
-    return Record(origin, fields)
+    return Record(origin, fields, values=whole(raw))

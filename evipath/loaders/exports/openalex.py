@@ -52,13 +52,14 @@ def _record(origin: str, work: dict[str, Any]) -> Record:
                 values = [value.get(step) for value in values if value]
                 values = [v for each in values for v in (each if type(each) is list else [each])]
             if texts := [str(value) for value in values if value]:
-                return [text.encode(errors="replace").decode() for text in texts]
+                return list(map(_storable, texts))
         return []
 
     places = (work.get("abstract_inverted_index") or {}).items()
     work["abstract"] = work.get("abstract") or " ".join(
         word for _, word in sorted((at, word) for word, ats in places for at in ats)
     )
+    values = _flattened(work)
     work["major"] = [term for term in work.get("mesh") or () if term.get("is_major_topic")]
     fields = {
         "title": found("title", "display_name"),
@@ -82,4 +83,30 @@ def _record(origin: str, work: dict[str, Any]) -> Record:
     for level in "subfield", "field", "domain":
         fields[level] = found(f"primary_topic.{level}.display_name")
     cited = [Citation((identifier(id) or id,)) for id in found("referenced_works")]
-    return Record(origin, fields, cited)
+    return Record(origin, fields, cited, values)
+
+
+def _flattened(work: dict[str, Any]) -> dict[str, str]:
+    """The abstract stands for its index of words."""
+    lines: dict[str, list[str]] = {}
+
+    def take(path: str, value: Any) -> None:
+        if type(value) is dict:
+            for name, inner in value.items():
+                take(f"{path}/{name}", inner)
+        elif type(value) is list:
+            for inner in value:
+                take(path, inner)
+        elif value is not None and value != "":
+            lines.setdefault(path, []).append(value if type(value) is str else json.dumps(value))
+
+    for name in work:
+        if name != "abstract_inverted_index":
+            take(name, work[name])
+    whole = ((path, "\n".join(texts)) for path, texts in lines.items())
+    return {_storable(path): _storable(text) for path, text in whole}
+
+
+def _storable(text: str) -> str:
+    """Without the half of a surrogate pair that a text cut short may end in."""
+    return text.encode(errors="replace").decode()

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import html
+import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evipath.loaders.columns import key
 from evipath.loaders.options import LoadOptions, MissingField
+from evipath.support import records as model
 from evipath.support.errors import InputError
-from evipath.support.records import Citation, Corpus, Document, Work
+from evipath.support.records import Citation, Corpus, Document, Origin, Reading, Source, Work
 from evipath.text import identifiers, names
 from evipath.text.citations import citation
 
@@ -37,6 +39,8 @@ RESTATING = {
     ("topic", "topics", "subfield", "field", "domain", "concepts"): ("@topic", "index keywords"),
     ("category", "area", "venue"): ("@category", "@venue"),
 }
+_TIDIED = frozenset(PATHS).union(*RESTATING)
+SHARED = _TIDIED | {"doi", "pmid", "ids", "key", "year", "volume", "page", "article", "type"}
 _SYNONYMS = {
     "venue": "journal|source|sourcetitle|journaltitle",
     "mesh": "meshterms?|meshheadings?",
@@ -62,6 +66,13 @@ class Record:
     origin: str
     fields: dict[str, list[str]]
     cited: list[Citation] = field(default_factory=list)
+    values: dict[str, str] = field(default_factory=dict)
+    """Every tag or column, as the file spells it."""
+    file: str = ""
+    """Where one corpus is read from several."""
+    own_id: str = ""
+    """In a file that evipath wrote: the id that it had there."""
+    labelled_by: Origin | None = None
 
     def text(self, name: str) -> str:
         return " ".join(self.fields.get(name, ()))
@@ -97,12 +108,9 @@ def corpus_of(
     present = {field for record in records for field, values in record.fields.items() if values}
 
     def chosen(option: str, asked: str) -> str:
-        folded = key(asked)
-        meant = [field for field, pattern in _SYNONYMS.items() if re.fullmatch(pattern, folded)]
-        for field in (*meant, tags.fields.get(folded) if tags else None, folded):
-            if field in present:
-                return field
-        listing = ", ".join(sorted(present, key=lambda field: (len(field) < 4, field))[:40])
+        if found := field_meant(asked, present, tags):
+            return found
+        listing = ", ".join(listed_fields(present))
         raise MissingField(
             f"{name}: no record has {asked!r} for --{option}; the fields are {listing}",
             option,
@@ -113,15 +121,21 @@ def corpus_of(
     if options.label is None:  # a column that the user added
         label = next((field for field in ("label", "class") if field in present), "")
     id = chosen("id", options.id) if options.id else ""
-    paths = PATHS
-    if options.text is not None:
-        paths = {(field := chosen("text", each)): PATHS.get(field, field) for each in options.text}
-    withheld = [path for fields, paths in RESTATING.items() if label in fields for path in paths]
-    corpus = Corpus(withheld=sorted({*withheld, PATHS.get(label, label)} - {""}))
+    text = None if options.text is None else tuple(chosen("text", each) for each in options.text)
+    paths = paths_of(text)
+    for record in records:
+        _tidy(record)
+    withheld = withheld_by(label, *(_first_label_fields(records) if label == "label" else ()))
+    corpus = Corpus(withheld=list(withheld))
+    sources = {
+        file: Source(os.path.basename(file or name), format, label, text, (id,) if id else ())
+        for file in {record.file for record in records}
+    }
     for record in records:
         if options.references == "":
             record.cited = []
-        if document := _document(record, format, id, label, paths):
+        reading = reading_of(record, label, paths, withheld)
+        if document := _document(record, sources[record.file], id, reading):
             corpus.documents.append(document)
         else:
             corpus.skipped["records without a title, an author or an id"] += 1
@@ -134,14 +148,85 @@ def corpus_of(
         paths[field] for field in paths if paths[field] in withheld and field in present
     ]:
         listed = ", ".join(path.lstrip("@") for path in dropped)
-        corpus.notes.append(f"not evidence, as the labels come from {options.label}: {listed}")
+        cause = f"come from {options.label}" if options.label else "were taken from them"
+        corpus.notes.append(f"not evidence, as the labels {cause}: {listed}")
     return corpus
 
 
-def _document(
-    record: Record, format: str, id_field: str, label: str, paths: Mapping[str, str]
-) -> Document | None:
-    title = _prose(record.text("title")).removesuffix(".")
+def field_meant(asked: str, present: Collection[str], tags: Tags | None) -> str:
+    """The field that a user's name stands for, or none."""
+    folded = key(asked)
+    meant = [field for field, pattern in _SYNONYMS.items() if re.fullmatch(pattern, folded)]
+    tagged = tags.fields.get(folded, "") if tags else ""
+    return next((field for field in (*meant, tagged, folded) if field and field in present), "")
+
+
+def listed_fields(present: Iterable[str]) -> list[str]:
+    return sorted(present, key=lambda field: (len(field) < 4, field))[:40]
+
+
+def paths_of(text: Sequence[str] | None) -> dict[str, str]:
+    """The path of each field that is evidence, in the order of the paths."""
+    paths = PATHS if text is None else {field: PATHS.get(field, field) for field in text}
+    return dict(sorted(paths.items(), key=lambda pair: pair[1]))
+
+
+def withheld_by(*labels: str) -> tuple[str, ...]:
+    withheld = {PATHS.get(label, label) for label in labels if label}
+    restating = (paths for fields, paths in RESTATING.items() if set(labels) & set(fields))
+    return tuple(sorted(withheld.union(*restating)))
+
+
+def reading_of(
+    record: Record, label: str, paths: Mapping[str, str], withheld: tuple[str, ...]
+) -> Reading:
+    """Of a record whose shared fields are tidy."""
+    fields = {}
+    for name, path in paths.items():
+        values = _tidy_values(record, name)
+        if name == "authors":
+            values = list(dict.fromkeys(filter(None, map(names.author, values))))
+        if values:
+            fields[path] = "\n".join(values)
+    return Reading(fields, None, tuple(_tidy_values(record, label)) if label else (), withheld)
+
+
+def _tidy_values(record: Record, name: str) -> list[str]:
+    exact = name in _TIDIED or (name == "label" and record.labelled_by)
+    return record.fields.get(name, []) if exact else _values(record, name)
+
+
+def _tidy(record: Record) -> None:
+    """Done once only, as a second pass would read "&amp;lt;" as "<"."""
+    prose = {
+        "title": _prose(record.text("title")).removesuffix("."),
+        "abstract": _without_notice(_prose(record.text("abstract"))),
+        "body": "\n".join(record.fields.get("body", ())),
+    }
+    for name in _TIDIED.intersection(record.fields):
+        if name in prose:
+            record.fields[name] = [prose[name]] if prose[name] else []
+        elif record.fields[name]:
+            record.fields[name] = _values(record, name)
+
+
+def _first_label_fields(records: Sequence[Record]) -> list[str]:
+    """In a file that evipath wrote: the fields that its labels were once taken from."""
+    labelled = [
+        (record, set(_values(record, "label")))
+        for record in records
+        if record.labelled_by == "source"
+    ]
+    return [
+        name
+        for name in _TIDIED
+        if 2 * sum(not labels.isdisjoint(each.fields.get(name, ())) for each, labels in labelled)
+        > len(labelled)
+    ]
+
+
+def _document(record: Record, source: Source, id_field: str, reading: Reading) -> Document | None:
+    title = record.text("title")
     ids = [
         *(
             doi
@@ -152,33 +237,27 @@ def _document(
         *map(identifiers.identifier, record.fields.get("ids", ())),
     ]
     year, volume, page = (_number(record.text(name)) for name in ("year", "volume", "page"))
-    authors, venue = _values(record, "authors"), _prose(record.text("venue"))
+    authors, venue = record.fields.get("authors", ()), record.text("venue")
     own = citation(ids, authors, year, volume, page, title, venue, record.text("article"))
-    known_as = [record.text(id_field).strip(), *own.ids, record.text("key").strip()]
+    known_as = [record.text(id_field).strip(), record.own_id, *own.ids, record.text("key").strip()]
     if not any(known_as) and (title or own.authors):
         surname = names.letters(own.authors[0].rpartition(" ")[0]) if own.authors else ""
         known_as = ["-".join(filter(None, [surname, str(own.year or ""), *_first_words(title)]))]
     if not any(known_as):
         return None
     id, *aliases = dict.fromkeys(filter(None, known_as))
-    special = {
-        "title": title,
-        "abstract": _without_notice(_prose(record.text("abstract"))),
-        "body": "\n".join(record.fields.get("body", ())),
-        "authors": "\n".join(dict.fromkeys(filter(None, map(names.author, authors)))),
-    }
-    fields = {}
-    for name, path in sorted(paths.items(), key=lambda pair: pair[1]):
-        if text := special[name] if name in special else "\n".join(_values(record, name)):
-            fields[path] = text
+    meanings = {name: values for name, values in record.fields.items() if name in SHARED and values}
     return Document(
         id,
-        fields,
-        tuple(_values(record, label)) if label else (),
+        reading.fields,
+        reading.labels,
         title=title,
         aliases=identifiers.preferred_first(aliases),
-        work=Work(format, own, tuple(sorted(filter(any, record.cited)))),
+        work=Work(source.format, own, tuple(sorted(filter(any, record.cited)))),
         origin=record.origin,
+        records=(model.Record(record.values, source, reading, meanings),),
+        labelled_by=record.labelled_by if source.label == "label" and reading.labels else None,
+        echo=bool(record.own_id),
     )
 
 

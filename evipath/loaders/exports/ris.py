@@ -6,10 +6,12 @@ import re
 
 from rispy.parser import RisParser
 
+from evipath.loaders.exports.own_tags import mark, parted
 from evipath.loaders.exports.records import Record, Tags, corpus_of
-from evipath.loaders.exports.tagged import tagged_records
+from evipath.loaders.exports.tagged import tagged_records, whole
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
+from evipath.support.marks import ID_NOTE
 from evipath.support.records import Corpus
 from evipath.text.citations import cited_in
 
@@ -39,6 +41,11 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
 
 
 def _record(origin: str, raw: dict[str, list[str]]) -> Record:
+    own_ids = [note for note in raw.get("n1", ()) if note.startswith(ID_NOTE)]
+    if own_ids:
+        raw["n1"] = [note for note in raw["n1"] if note not in own_ids]
+    raw["kw"], own_keywords = parted(raw.get("kw", []))
+    raw = {tag: lines for tag, lines in raw.items() if lines}
     fields = TAGS.apply(raw)
     fields["ids"] = [*raw.get("ur", ()), *raw.get("an", ())]
     if re.search("pubmed|medline|nlm", " ".join(raw.get("db", []) + raw.get("dp", [])).lower()):
@@ -47,4 +54,5 @@ def _record(origin: str, raw: dict[str, list[str]]) -> Record:
         fields["pmid"] = raw.get("c2", [])
     notes = [note[11:] for note in raw.get("n1", ()) if note.startswith("References:")]
     cited = [each for text in notes + raw.get("cr", []) for each in cited_in(text)]
-    return Record(origin, fields, cited)
+    own_id = own_ids[0].removeprefix(ID_NOTE).strip() if own_ids else ""
+    return mark(Record(origin, fields, cited, whole(raw)), own_id, own_keywords)

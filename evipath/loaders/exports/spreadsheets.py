@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from evipath.loaders.cells import Table, to_text
+from evipath.loaders.cells import Table, as_lines
 from evipath.loaders.columns import key
 from evipath.loaders.exports import wos
 from evipath.loaders.exports.records import Record, Tags, corpus_of
@@ -32,18 +32,15 @@ TAGS = Tags(
 
 def read(table: Table, options: LoadOptions) -> Corpus:
     names = [key(header) for header in table.headers]
-    rows = zip(*(table.values(column) for column in range(len(names))), strict=True)
-    raws = [
-        (table.origin(row), {name: [to_text(c)] for name, c in zip(names, cells, strict=True)})
-        for row, cells in enumerate(rows)
-        if any(cells)
-    ]
-    if "ti" in names:
-        return corpus_of(
-            (wos.record(*raw) for raw in raws), table.name, wos.FORMAT, options, wos.TAGS
-        )
-    format = wos.FORMAT if "utuniquewosid" in names else "Scopus"
-    return corpus_of((_record(*raw) for raw in raws), table.name, format, options, TAGS)
+    tagged = "ti" in names
+    records = []
+    for row, cells in enumerate(zip(*map(table.texts, range(len(names))), strict=True)):
+        if any(cells):
+            raw = {name: [cell] for name, cell in zip(names, cells, strict=True)}
+            records.append((wos.record if tagged else _record)(table.origin(row), raw))
+            records[-1].values = as_lines(zip(table.headers, cells, strict=True))
+    format = wos.FORMAT if tagged or "utuniquewosid" in names else "Scopus"
+    return corpus_of(records, table.name, format, options, wos.TAGS if tagged else TAGS)
 
 
 def _record(origin: str, raw: dict[str, list[str]]) -> Record:

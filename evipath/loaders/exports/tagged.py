@@ -20,6 +20,11 @@ class _EveryTag(dict[str, str]):
         return True
 
 
+def whole(raw: dict[str, list[str]]) -> dict[str, str]:
+    """The tags in capitals again, each with its lines."""
+    return {tag.upper(): "\n".join(lines) for tag, lines in raw.items() if tag}
+
+
 def tagged_records(
     text: str, name: str, parser: type[RisParser], start: str, end: str
 ) -> Iterator[tuple[str, dict[str, list[str]]]]:

@@ -6,7 +6,7 @@ from evipath.loaders.exports.elements import fields_at, people, read_records, se
 from evipath.loaders.exports.records import Record
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.trees import Element
+from evipath.loaders.tree_paths import Element
 from evipath.support.records import Citation, Corpus
 from evipath.text.citations import citation
 from evipath.text.identifiers import identifier, pmid

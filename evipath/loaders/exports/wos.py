@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from rispy.parser import WokParser
 
+from evipath.loaders.cells import QUOTED_CELL
 from evipath.loaders.exports.records import Record, Tags, corpus_of
-from evipath.loaders.exports.tagged import tagged_records
+from evipath.loaders.exports.tagged import tagged_records, whole
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
@@ -48,8 +49,8 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
 
 
 def record(origin: str, raw: dict[str, list[str]]) -> Record:
-    whole = {tag: lines if tag in _ONE_A_LINE else [" ".join(lines)] for tag, lines in raw.items()}
-    return Record(origin, TAGS.apply(whole), cited_in("\n".join(raw.get("cr", ()))))
+    tags = {tag: lines if tag in _ONE_A_LINE else [" ".join(lines)] for tag, lines in raw.items()}
+    return Record(origin, TAGS.apply(tags), cited_in("\n".join(raw.get("cr", ()))), whole(tags))
 
 
 def _rows(text: str, start: int, name: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
@@ -71,4 +72,4 @@ def _rows(text: str, start: int, name: str) -> Iterator[tuple[str, dict[str, lis
 
 def _unquoted(cell: str) -> str:
     """A spreadsheet adds quotes when it saves the file again."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]++|"")*+"', cell) else cell
+    return cell[1:-1].replace('""', '"') if re.fullmatch(QUOTED_CELL, cell) else cell
