@@ -164,7 +164,9 @@ class Collection:
         documents' earlier ones; with the default, of all earlier ones.
         """
         if documents is None:
-            targets: list[Target] = [*lookup.unlabelled_ids(self.store)]
+            targets: list[Target] = [
+                *self.workspace.read(lambda _: lookup.unlabelled_ids(self.store), save)
+            ]
         else:
             targets = _listed(documents)
         request = Request.of(method, classes, feed, refit)

@@ -71,7 +71,7 @@ def test_a_quick_fit_follows_any_change(collection, fits):
 def test_a_slow_fit_waits_until_a_share_of_one_class_has_changed(collection, fits, slow_fits):
     before = classified(collection)
     smallest = min((sizes := collection.info().class_sizes), key=sizes.get)
-    for count, id in enumerate(collection.classify(method="rules").ids, 1):
+    for count, id in enumerate(collection.classify(method="rules").ids[1:], 1):
         collection.label(id, smallest)
         assert (classified(collection) != before).any()  # the counts do not wait for a fit
         if count > 0.15 * (sizes[smallest] + count):

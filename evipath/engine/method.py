@@ -160,10 +160,6 @@ def unpacked_names(packed: np.ndarray) -> list[str]:
     return packed.tobytes().decode().split("\0")[:-1]
 
 
-def check_range(method: Method, name: str, low: float, high: float) -> None:
-    check_number(name, getattr(method, name), low, high)
-
-
 def check_number(name: str, value: object, low: float, high: float) -> None:
     """Refuse a value outside its range. Integer bounds ask for an integer."""
     kind, what = (Integral, "a whole number") if isinstance(low, int) else (Real, "a number")

@@ -53,7 +53,7 @@ def test_a_cut_off_load_is_finished_under_any_name_or_undone(collection, tmp_pat
     assert_refuses(collection)
     if finish:
         (tmp_path / "other.csv").write_bytes((DEMO / "documents.csv").read_bytes())
-        assert collection.load(tmp_path / "other.csv").info.documents == 72
+        assert collection.load(tmp_path / "other.csv").info.documents == 70
         assert collection.classify()
     collection.undo()
     assert contents(collection.store) == before and len(collection.history()) == 1

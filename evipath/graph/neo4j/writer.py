@@ -59,6 +59,9 @@ class _Writer:
         with_text = is_among(added[:, 0], np.sort(replaced))
         self.added = added[with_text]
         self.run("Writing links", self.link_batches(added[~with_text]))
+        # Deleted documents lose their links as they go.
+        loose = self.removed[~is_among(self.removed[:, 0], np.sort(np.append(documents, deleted)))]
+        self.run("Removing links", [partial(self.remove_links, p) for p in _parts(loose.tolist())])
         if classes := classes_in(change.labellings):
             self.cypher.write("add_classes", names=classes)
         self.run("Writing documents", self.document_batches(documents))
@@ -111,6 +114,9 @@ class _Writer:
             sources, targets = np.searchsorted(numbers, links).T.tolist()
             values = {"numbers": numbers.tolist(), "sources": sources, "targets": targets}
             self.require(self.cypher.run(transaction, "add_links", **values))
+
+    def remove_links(self, links: list[list[int]], transaction: neo4j.Transaction) -> None:
+        self.cypher.run(transaction, "remove_links", links=links)
 
     def document_batches(self, documents: np.ndarray) -> list[Work]:
         if not len(documents):
@@ -175,7 +181,7 @@ class _Writer:
         put_labels(self.cypher, labellings, self.nodes, transaction)
         own = np.sort(all[batch])
         if removed := self.removed[is_among(self.removed[:, 0], own)].tolist():
-            run("remove_links", links=removed)
+            self.remove_links(removed, transaction)
         self.add_links(self.added[is_among(self.added[:, 0], own)], transaction)
 
     def put_labels(self, ids: Sequence[str], transaction: neo4j.Transaction) -> None:
