@@ -192,3 +192,67 @@ def test_a_journals_report_of_a_conference_is_an_article(tmp_path):
     rows = [["id", "title", "Document Type"], *zip("abc", "xyz", types, strict=True)]
     kinds = [each.description.kind for each in loaded(tmp_path, rows).export()]
     assert kinds == ["article", "conference", "book"]
+
+
+def loaded_again(collection, out):
+    collection.export(out)
+    other = evipath.open(out.with_name("other.evipath"))
+    other.load(out)
+    return other
+
+
+def test_a_class_keeps_its_comma_through_bibtex_and_a_reference_manager(awkward, tmp_path):
+    other = loaded_again(awkward, tmp_path / "out.bib")
+    (ris := tmp_path / "saved.ris").write_text(
+        "TY  - JOUR\nID  - x\nTI  - Moons\nKW  - evipath:a\ufe50 b\ufe54 c\nER  - \n", "utf-8"
+    )
+    other.load(ris)
+    assert other.document("007").labels == ("Physics, Applied",)
+    assert other.document("x").labels == ("a, b; c",)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_documents_with_different_ids_stay_apart(tmp_path, ending):
+    paper = ["On the orbits of distant comets", "Gong B.", "2019", "10.1000/a", "Icarus"]
+    header = ["id", "title", "authors", "year", "doi", "TY"]
+    collection = loaded(tmp_path, [header, ["a", *paper], ["b", *paper]])
+    assert loaded_again(collection, tmp_path / f"out{ending}").ids() == ["a", "b"]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_references_in_a_note_stay_links(tmp_path, ending):
+    (ris := tmp_path / "in.ris").write_text(
+        "TY  - JOUR\nTI  - Comets\nDO  - 10.1000/a\nER  - \n"
+        "TY  - JOUR\nTI  - Moons\nDO  - 10.1000/b\nN1  - Cited By :2\n"
+        "N1  - References: Gong, B., Comets (2019) Icarus, 3, p. 1, DOI 10.1000/a\nER  - \n"
+    )
+    collection = evipath.open(tmp_path / "in.evipath")
+    collection.load(ris)
+    other = loaded_again(collection, tmp_path / f"out{ending}")
+    assert other.document("10.1000/b").references == ("10.1000/a",)
+
+
+def test_bibtex_keeps_escaped_signs(tmp_path):
+    title = TITLE + " ~x^2 #$"
+    other = loaded_again(loaded(tmp_path, [["id", "title"], ["{a}", title]]), tmp_path / "out.bib")
+    (bib := tmp_path / "in.bib").write_text(r"@misc{b, title = {The {S}et \{\'{e}\}}}")
+    other.load(bib)
+    assert [other.document(id).title for id in ("{a}", "b")] == [title, "The Set {é}"]
+
+
+def test_a_workbook_gives_back_long_and_escaped_text(tmp_path):
+    rows = [["a", "stars " * 12_000 + "end", "x"], ["b", "a\x0bb_x0041_ _x000B_", "y"]]
+    other = loaded_again(loaded(tmp_path, [["id", "text", "shelf"], *rows]), tmp_path / "out.xlsx")
+    for id, text, shelf in rows:
+        assert other.document(id).fields == {"text": text, "shelf": shelf}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_switching_roles_back_makes_no_prediction_a_sources_label(awkward, tmp_path, ending):
+    other = loaded_again(awkward, tmp_path / f"out{ending}")
+    assert other.document("carol").labelled_by == "prediction"
+    assert other.document("carol").record.loaded.labels == ()
+    other.load(label="year")
+    other.load(label="auto")
+    assert other.document("carol").labelled_by != "source" or not other.document("carol").labels
+    assert other.document("007").labels == ("Physics, Applied",)

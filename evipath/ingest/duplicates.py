@@ -22,9 +22,13 @@ def identity(document: Document) -> Citation:
 
 
 def same_papers(documents: Sequence[Document], stored: int) -> Iterator[list[int]]:
-    """Groups of places. The first `stored` documents are known to differ from each other."""
+    """Groups of places. The first `stored` documents are known to differ from each other.
+
+    So are those that evipath wrote under different ids.
+    """
     catalogue, leaders = Catalogue(), list(range(len(documents)))
     plain: dict[str, int] = {}
+    own_ids = {place: each.id for place, each in enumerate(documents) if each.echo}
 
     def leader(place: int) -> int:
         while leaders[place] != place:
@@ -38,6 +42,8 @@ def same_papers(documents: Sequence[Document], stored: int) -> Iterator[list[int
             plain.setdefault(document.id, place)
         for other in [*others, plain.get(document.id, place)]:
             first, second = sorted((leader(other), leader(place)))
+            if second in own_ids and own_ids.setdefault(first, own_ids[second]) != own_ids[second]:
+                continue
             leaders[second] = first
         catalogue.add(own)
     groups: dict[int, list[int]] = {}

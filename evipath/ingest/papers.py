@@ -43,7 +43,8 @@ def needs_reconciling(store: Store, corpus: Corpus) -> bool:
         (document.id for document in corpus.documents),
         (id for document in corpus.documents for id in document.references or ()),
     )
-    return any(_IDENTIFIER.search("\n".join(map(str, ids))) for ids in lists)
+    suspects = filter(_IDENTIFIER.search, set(map(str, chain(*lists))))
+    return any(map(identifier, suspects))
 
 
 def reconciled(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> Corpus:
@@ -130,10 +131,14 @@ def _respelt(store: Store, stored: Mapping[str, Document], corpus: Corpus) -> Co
     kept = {id: document for id, document in stored.items() if id not in corpus.absorbed}
     works = [document for document in corpus.documents if document.work]
     finder, plain = Finder([*kept.values(), *works]), []
+    own_ids = {document.id for document in corpus.documents if document.echo}
     for document in sorted(corpus.documents, key=lambda document: document.fields is None):
         if not document.work:
             find = finder.by_id if document.fields is None else finder.by_identifier
-            if not (id := find(document.id)):
+            id = find(document.id)
+            if document.echo and id in own_ids:
+                id = document.id
+            if not id:
                 finder.add(document)
             plain.append(replace(document, id=id or document.id))
 

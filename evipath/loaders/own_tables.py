@@ -136,6 +136,9 @@ def _read_rows(table: Table, by: list[Origin], options: LoadOptions) -> Corpus:
         document.echo = True
         if document.labels and document.records[0].source.label == "label":
             document.labelled_by = origin
+            if origin != "source":  # Switching roles back restores a record's as the source's.
+                record = document.records[0]
+                record.loaded = record.reading = record.loaded._replace(labels=())
     return corpus
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 import warnings
 import zipfile
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from evipath.loaders import columns, delimited, tables
 from evipath.loaders.cells import Table, to_text
@@ -16,6 +19,8 @@ from evipath.support.records import Corpus
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_CELLS = 50_000_000
+# How Excel spells what XML has no place for, and the "_" of text that looks like that.
+_ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
@@ -66,7 +71,7 @@ def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[lis
             for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs declare a wrong size
                 rows: list[list[str]] = []
-                for row in sheet.iter_rows(max_row=most_rows, values_only=True):
+                for row in _whole_cells(sheet.iter_rows(max_row=most_rows, values_only=True)):
                     rows.append([to_text(cell) for cell in row])
                     while rows[-1] and not rows[-1][-1]:
                         rows[-1].pop()
@@ -80,3 +85,30 @@ def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[lis
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise InputError(f"{file.name}: not an xlsx workbook, or truncated or damaged") from error
     return sheets
+
+
+def _whole_cells(rows: Iterator[Sequence[Any]]) -> Iterator[list[Any]]:
+    """Unescaped, and with each column "NAME (continued 2)" back at the end of its "NAME"."""
+    continued: list[int] | None = None
+    for row in rows:
+        cells = [_unescaped(cell) if isinstance(cell, str) else cell for cell in row]
+        is_header = continued is None
+        continued = _continued(cells) if continued is None else continued
+        for at in reversed(continued):
+            if at < len(cells) and (rest := cells.pop(at)) is not None and not is_header:
+                cells[at - 1] = f"{cells[at - 1] or ''}{rest}"
+        yield cells
+
+
+def _continued(header: Sequence[Any]) -> list[int]:
+    found, first = [], 0
+    for at, name in enumerate(header):
+        if name == f"{header[first]} (continued {at - first + 1})":
+            found.append(at)
+        else:
+            first = at
+    return found
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)).strip("\0"), text)

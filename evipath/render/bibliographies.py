@@ -8,7 +8,14 @@ from urllib.parse import quote
 
 from evipath.results.export import Description, Entry, Kind
 from evipath.results.tables import printable
-from evipath.support.marks import EXPORT_COLUMNS, ID_FIELD, ID_NOTE, LABEL_KEYWORD, ORIGIN_KEYWORD
+from evipath.support.marks import (
+    EXPORT_COLUMNS,
+    ID_FIELD,
+    ID_NOTE,
+    LABEL_KEYWORD,
+    ORIGIN_KEYWORD,
+    SMALL_MARKS,
+)
 from evipath.support.records import TABLE
 from evipath.text.names import unaccented
 
@@ -40,8 +47,6 @@ _LATEX = str.maketrans(
         "^": r"{\textasciicircum}",
     }
 )
-# Zotero cuts BibTeX's keywords at every comma and semicolon, even between braces.
-_SMALL_MARKS = str.maketrans(",;", "\ufe50\ufe54")
 _INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž][^,]*?) ((?:-?[A-ZÀ-Þ]\.? ?){1,4})")
 _DOI_LINK = re.compile(r"(?i)^https?://(dx\.)?doi\.org/")
 
@@ -101,7 +106,7 @@ def as_bibtex(entries: Iterable[Entry]) -> str:
 
 def _bibtex(entry: Entry) -> Fields:
     work = entry.description
-    keywords = [*work.keywords, *(tag.translate(_SMALL_MARKS) for tag in _tags(entry))]
+    keywords = [*work.keywords, *(tag.translate(SMALL_MARKS) for tag in _tags(entry))]
     texts = {
         ID_FIELD: entry.id,
         "title": work.title,

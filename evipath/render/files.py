@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evipath.render.formats import is_device, is_own_file
+from evipath.render.formats import is_device
 from evipath.support.errors import InputError
-from evipath.support.marks import SQLITE_FILE, mark_of
+from evipath.support.marks import SQLITE_FILE, is_own_file, mark_of
 
 
 class Outputs(NamedTuple):
@@ -30,7 +30,7 @@ class Outputs(NamedTuple):
             raise InputError(f"{path} is the store itself; name another file")
         if target.is_file() and target.stat().st_size:
             with target.open("rb") as file:
-                head = file.read(64)
+                head = file.read(len(SQLITE_FILE))
             if head.startswith(SQLITE_FILE):
                 raise InputError(f"{path} is a store or another database; name another file")
             # One of our own files may be replaced even where it lies among the sources.

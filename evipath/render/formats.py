@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evipath.support.errors import InputError
-from evipath.support.marks import is_own_bibliography, is_own_page, is_own_table
+from evipath.support.marks import MAKER
 
 if TYPE_CHECKING:
     from evipath.results.export import Entry
@@ -20,8 +20,6 @@ TABLES = (*CSV, ".tsv", ".xlsx", ".parquet")
 BIBLIOGRAPHIES = (".ris", ".bib", ".bibtex")
 EXPORTS = (*TABLES, *BIBLIOGRAPHIES)
 PAGES = (".html", ".htm")
-
-MAKER = "written by evipath"
 
 
 def is_device(path: str | os.PathLike[str]) -> bool:
@@ -58,13 +56,3 @@ def bibliography_as(ending: str, entries: Sequence[Entry]) -> str:
     from evipath.render.bibliographies import as_bibtex, as_ris
 
     return as_ris(entries) if ending == ".ris" else as_bibtex(entries)
-
-
-def is_own_file(path: Path) -> bool:
-    """A workbook and a Parquet file name their maker at their end, and text at its start."""
-    with path.open("rb") as file:
-        head = file.read(10_000)
-        if head.startswith((b"PK\3\4", b"PAR1")):
-            file.seek(max(0, path.stat().st_size - 1_000))
-            return MAKER.encode() in file.read()
-    return is_own_table(head) or is_own_page(head) or is_own_bibliography(head)

@@ -18,6 +18,10 @@ ORIGINAL = " (original)"
 """Follows the name of a record's column where an export has one of that name."""
 LABEL_KEYWORD, ORIGIN_KEYWORD = "evipath:", "evipath-origin:"
 ID_NOTE, ID_FIELD = "evipath id:", "evipathid"
+SMALL_MARKS = str.maketrans(",;", "\ufe50\ufe54")
+"""For a class in BibTeX: Zotero cuts keywords at every comma and semicolon, even between braces."""
+MAKER = "written by evipath"
+MARK_BYTES = 4096
 
 OwnTable = Literal["predictions", "review", "export"]
 _PREDICTED = re.compile(r"(label|confidence)_\d+|stored")
@@ -42,7 +46,7 @@ def own_table(headers: Iterable[str]) -> OwnTable | None:
 
 def is_own_table(head: bytes) -> bool:
     """Whether delimited text is ours, however a spreadsheet has saved it again."""
-    header = re.match(r'(?:"?sep=.*\n)?([^\r\n]*)', _ascii(head[:4096]))
+    header = re.match(r'(?:"?sep=.*\n)?([^\r\n]*)', _ascii(head[:MARK_BYTES]))
     return bool(header and own_table(re.split("[,;\t]", header[1])))
 
 
@@ -56,6 +60,16 @@ def _ascii(head: bytes) -> str:
 
 def is_own_page(head: bytes) -> bool:
     return head.startswith(OWN_PAGE.encode())
+
+
+def is_own_file(path: Path) -> bool:
+    """A workbook and a Parquet file name their maker at their end, and text at its start."""
+    with path.open("rb") as file:
+        head = file.read(MARK_BYTES)
+        if head.startswith((b"PK\3\4", b"PAR1")):
+            file.seek(max(0, path.stat().st_size - MARK_BYTES))
+            return MAKER.encode() in file.read()
+    return is_own_table(head) or is_own_page(head) or is_own_bibliography(head)
 
 
 def mark_of(place: str | Path) -> str:

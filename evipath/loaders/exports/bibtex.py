@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import bibtexparser
 from bibtexparser import model
@@ -37,10 +38,10 @@ TAGS = Tags(
 )
 _COMMAND = re.compile(
     r"""\\(?:[`'^"~=.]|[a-zA-Z]+ ?(?=\{)|[cvuHkr] )(?:\{\\?\w\}|\\?\w)"""  # with its letter
-    r"|\\[a-zA-Z]+|\\[\W_]"
+    r"|\\[a-zA-Z]+|\\[\W_]|[{}]"
 )
-# Our labels have these in place of the marks that would part keywords.
-_SMALL_MARKS = str.maketrans("\ufe50\ufe54", ",;")
+# pylatexenc drops or changes these.
+_SIGNS = {r"\textbraceleft": "{", r"\textbraceright": "}", r"\textasciicircum": "^"}
 _LATEX = LatexNodes2Text()
 # These would print what the error messages here say better.
 for _name in ("bibtexparser", "pylatexenc"):
@@ -91,7 +92,6 @@ def _record(origin: str, entry: model.Entry, given: list[tuple[str, str]]) -> Re
             if folded == "keywords":
                 separator = ";" if ";" in text else ","
                 words, own_keywords = parted(text.split(separator))
-                own_keywords = [word.translate(_SMALL_MARKS) for word in own_keywords]
                 text = separator.join(words).strip()
             raw[folded] = [text]
         whole.append((name, text))
@@ -115,5 +115,10 @@ def _unwrapped(value: str) -> str:
 def _plain(text: str) -> str:
     """Exports leave "%", "&" and "$" bare, so only the commands themselves are read as LaTeX."""
     if "\\" in text:
-        text = _COMMAND.sub(lambda found: _LATEX.latex_to_text(found[0]), text)
+        return _COMMAND.sub(lambda found: _meaning(found[0]), text)
     return text.replace("{", "").replace("}", "")
+
+
+@lru_cache(maxsize=4096)
+def _meaning(command: str) -> str:
+    return "" if command in ("{", "}") else _SIGNS.get(command) or _LATEX.latex_to_text(command)

@@ -6,7 +6,7 @@ import re
 
 from evipath.loaders.cells import Table, as_lines, to_labels
 from evipath.loaders.columns import key
-from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.records import Record, Tags, cited_in_notes, corpus_of
 from evipath.loaders.options import LoadOptions
 from evipath.support.records import Corpus, Origin
 from evipath.text.citations import cited_in
@@ -46,6 +46,6 @@ def read(table: Table, origins: list[Origin], options: LoadOptions) -> Corpus:
         fields = TAGS.apply({name: cell.split("\n") for name, cell in given if cell})
         fields["label"] = list(to_labels(cells[1]))
         fields["mesh"] = [term.split("/")[0].lstrip("*") for term in fields["mesh"]]
-        cited = cited_in("\n".join(fields["references"]))
+        cited = cited_in("\n".join(fields["references"])) + cited_in_notes(fields.get("n1", ()))
         records.append(Record(table.origin(row), fields, cited, values, "", cells[0], origins[row]))
     return corpus_of(records, table.name, FORMAT, options, TAGS)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from evipath.loaders.exports.records import Record
-from evipath.support.marks import LABEL_KEYWORD, ORIGIN_KEYWORD
+from evipath.support.marks import LABEL_KEYWORD, ORIGIN_KEYWORD, SMALL_MARKS
 from evipath.support.records import Origin
+
+# In RIS too, which a reference manager may have made of our BibTeX.
+_USUAL_MARKS = {small: usual for usual, small in SMALL_MARKS.items()}
 
 
 def origin_meant(word: str) -> Origin:
@@ -27,7 +30,7 @@ def mark(record: Record, own_id: str, own_keywords: list[str]) -> Record:
 
     if own_id:
         record.own_id = own_id
-    if labels := after(LABEL_KEYWORD):
+    if labels := [label.translate(_USUAL_MARKS) for label in after(LABEL_KEYWORD)]:
         record.fields["label"] = labels
         record.values["label"] = "\n".join(labels)
         record.labelled_by = origin_meant("".join(after(ORIGIN_KEYWORD)[:1]))

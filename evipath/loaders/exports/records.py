@@ -15,7 +15,7 @@ from evipath.support import records as model
 from evipath.support.errors import InputError
 from evipath.support.records import Citation, Corpus, Document, Origin, Reading, Source, Work
 from evipath.text import identifiers, names
-from evipath.text.citations import citation
+from evipath.text.citations import citation, cited_in
 
 # The fields that are evidence, with their paths. A value under "@" is kept whole.
 PATHS = {
@@ -153,6 +153,12 @@ def corpus_of(
     return corpus
 
 
+def cited_in_notes(notes: Iterable[str]) -> list[Citation]:
+    """RIS has no tag for references, so Scopus puts them in a note."""
+    lists = (note.partition(":")[2] for note in notes if note.startswith("References:"))
+    return [each for text in lists for each in cited_in(text)]
+
+
 def field_meant(asked: str, present: Collection[str], tags: Tags | None) -> str:
     """The field that a user's name stands for, or none."""
     folded = key(asked)
@@ -247,6 +253,9 @@ def _document(record: Record, source: Source, id_field: str, reading: Reading) -
         return None
     id, *aliases = dict.fromkeys(filter(None, known_as))
     meanings = {name: values for name, values in record.fields.items() if name in SHARED and values}
+    by = record.labelled_by if source.label == "label" and reading.labels else None
+    # Switching roles back restores a record's labels as the source's.
+    recorded = reading if by in (None, "source") else reading._replace(labels=())
     return Document(
         id,
         reading.fields,
@@ -255,8 +264,8 @@ def _document(record: Record, source: Source, id_field: str, reading: Reading) -
         aliases=identifiers.preferred_first(aliases),
         work=Work(source.format, own, tuple(sorted(filter(any, record.cited)))),
         origin=record.origin,
-        records=(model.Record(record.values, source, reading, meanings),),
-        labelled_by=record.labelled_by if source.label == "label" and reading.labels else None,
+        records=(model.Record(record.values, source, recorded, meanings),),
+        labelled_by=by,
         echo=bool(record.own_id),
     )
 

@@ -7,7 +7,7 @@ import re
 from rispy.parser import RisParser
 
 from evipath.loaders.exports.own_tags import mark, parted
-from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.records import Record, Tags, cited_in_notes, corpus_of
 from evipath.loaders.exports.tagged import tagged_records, whole
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
@@ -52,7 +52,7 @@ def _record(origin: str, raw: dict[str, list[str]]) -> Record:
         fields["pmid"] = raw.get("an", [])
     elif raw.get("db") == ["Scopus"]:
         fields["pmid"] = raw.get("c2", [])
-    notes = [note[11:] for note in raw.get("n1", ()) if note.startswith("References:")]
-    cited = [each for text in notes + raw.get("cr", []) for each in cited_in(text)]
+    cited = cited_in_notes(raw.get("n1", ()))
+    cited += [each for text in raw.get("cr", ()) for each in cited_in(text)]
     own_id = own_ids[0].removeprefix(ID_NOTE).strip() if own_ids else ""
     return mark(Record(origin, fields, cited, whole(raw)), own_id, own_keywords)
