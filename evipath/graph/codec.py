@@ -24,7 +24,12 @@ to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 def pack(plain: object) -> bytes:
     """A JSON object, deflated unless it is too short to gain."""
     text = orjson.dumps(plain, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
-    return text if len(text) < SHORTEST_DEFLATED else zlib.compress(text, 1)
+    if len(text) < SHORTEST_DEFLATED:
+        return text
+    # Setting up zlib's full window and tables takes longer than deflating a short text does.
+    bits = min(len(text).bit_length() + 1, zlib.MAX_WBITS)
+    deflater = zlib.compressobj(1, wbits=bits, memLevel=bits - 8)
+    return deflater.compress(text) + deflater.flush()
 
 
 def unpack(packed: bytes | str) -> Any:

@@ -22,7 +22,7 @@ from evipath.loaders.tree_paths import (
     path_of,
     text_of,
 )
-from evipath.loaders.xpaths import NAME, Prefixes, compiled, local
+from evipath.loaders.xpaths import NAME, Prefixes, local, selector
 from evipath.support.errors import InputError
 from evipath.support.records import TREE, Corpus, Document, Reading, Record, Source
 
@@ -158,7 +158,7 @@ class Records:
         )
 
     def _select(self, xpath: str, record: Element) -> list[Node]:
-        found = compiled(xpath, self._prefixes)(record)
+        found = selector(xpath, self._prefixes)(record)
         if not isinstance(found, list) or (found and isinstance(found[0], tuple)):
             # A computed value does not say where it came from, so that could not be hidden.
             raise InputError(f"{xpath!r} must select elements or attributes, not compute a value")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from lxml import etree
 
@@ -48,6 +49,27 @@ def compiled(expression: str, prefixes: Prefixes) -> etree.XPath:
         return etree.XPath(text, namespaces=declared, regexp=False)
     except etree.XPathError as error:
         raise InputError(f"{expression!r} is not an XPath expression") from error
+
+
+@lru_cache(maxsize=256)
+def selector(expression: str, prefixes: Prefixes) -> Callable[[Any], Any]:
+    """Gives what `compiled` does. Plain names are found sooner by walking the tree."""
+    xpath = compiled(expression, prefixes)
+    if prefixes:
+        return xpath
+    if re.fullmatch(rf"\.//{NAME}(\|\.//{NAME})*", expression):
+        names = expression.replace(".//", "").split("|")
+        return lambda element: list(element.iterdescendants(names))
+    if re.fullmatch(rf"{NAME}(/{NAME})*", expression):
+        return partial(_children_along, expression.split("/"))
+    return xpath
+
+
+def _children_along(names: list[str], element: Any) -> list[Any]:
+    found = [element]
+    for name in names:
+        found = [child for parent in found for child in parent.iterchildren(name)]
+    return found
 
 
 @lru_cache(maxsize=4096)

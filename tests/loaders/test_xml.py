@@ -1,9 +1,10 @@
 import socket
 
 import pytest
+from lxml import etree
 
 from evipath.loaders import xml_file
-from evipath.loaders.xpaths import rename
+from evipath.loaders.xpaths import rename, selector
 from evipath.support.errors import InputError
 
 PAPERS = """<papers>
@@ -129,3 +130,9 @@ def test_xeps(load, data):
     assert len(documents) == 517
     assert len({label for document in documents for label in document.labels}) == 7
     assert not any("header/type" in document.elements for document in documents)
+
+
+@pytest.mark.parametrize("path", ["a", "a/b", "b/a/b", ".//b", ".//b|.//a", ".//r", "a/@k", "c"])
+def test_walking_selects_what_xpath_does(path):
+    root = etree.fromstring("<r><a k='1'><b/><a><b/></a><b/></a><b><a><b/></a></b><a><b/></a></r>")
+    assert selector(path, ())(root) == root.xpath(path)
