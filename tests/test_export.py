@@ -256,3 +256,14 @@ def test_switching_roles_back_makes_no_prediction_a_sources_label(awkward, tmp_p
     other.load(label="auto")
     assert other.document("carol").labelled_by != "source" or not other.document("carol").labels
     assert other.document("007").labels == ("Physics, Applied",)
+
+
+def test_a_table_keeps_what_references_find_a_paper_by(tmp_path):
+    (ris := tmp_path / "in.ris").write_text(
+        "TY  - JOUR\nTI  - Comets\nDO  - 10.1000/a\nC7  - 7908\n"
+        "UR  - https://www.scopus.com/inward/record.uri?eid=2-s2.0-123\nER  - \n"
+    )
+    collection = evipath.open(tmp_path / "in.evipath")
+    collection.load(ris)
+    own = loaded_again(collection, tmp_path / "out.csv").document("10.1000/a").work.own
+    assert (own.article, own.ids) == ("7908", ("10.1000/a", "2-s2.0-123"))

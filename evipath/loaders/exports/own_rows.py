@@ -25,7 +25,8 @@ TAGS = Tags(
     volume="volume vl vi bibliovolume",
     page="pagestart startpage pages bp sp pg bibliofirstpage",
     pmid=f"pmid pubmedid pm idspmid {_PUBMED}pmid",
-    ids="eid ut utuniquewosid uniqueid",
+    article="artno artnumber articlenumber ar c7",
+    ids="eid ut utuniquewosid uniqueid ur url",
     references="references citedreferences cr",
 )
 # Columns that only a database's records have, as the loaders name them.
