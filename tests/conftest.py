@@ -183,6 +183,13 @@ def shell(capsys, monkeypatch):
     return run
 
 
+@pytest.fixture
+def slow_fits(monkeypatch):
+    """As if the collection were large."""
+    monkeypatch.setattr("evipath.verbs.fits.QUICK_FIT", 0)
+    monkeypatch.setattr("evipath.verbs.fits.REFIT_SHARE", 0.15)
+
+
 def reopened(store):
     """Another handle on the same collection, as another process would have."""
     if store.files():

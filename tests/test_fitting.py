@@ -52,13 +52,6 @@ def test_each_subset_and_setting_has_its_own_fit(collection, fits):
     assert fits == [100, 80, 100]
 
 
-@pytest.fixture
-def slow_fits(monkeypatch):
-    """As if the collection were large."""
-    monkeypatch.setattr("evipath.verbs.fits.QUICK_FIT", 0)
-    monkeypatch.setattr("evipath.verbs.fits.REFIT_SHARE", 0.15)
-
-
 def test_a_quick_fit_follows_any_change(collection, fits):
     classified(collection)
     collection.label("d011", "a")

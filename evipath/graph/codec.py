@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import json
-import zlib
 from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, cast
 
 import numpy as np
 import orjson
+from isal import isal_zlib
 
 from evipath.support.records import Citation, Document, Reading, Record, Source, Work
 
@@ -24,18 +24,13 @@ to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 def pack(plain: object) -> bytes:
     """A JSON object, deflated unless it is too short to gain."""
     text = orjson.dumps(plain, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
-    if len(text) < SHORTEST_DEFLATED:
-        return text
-    # Setting up zlib's full window and tables takes longer than deflating a short text does.
-    bits = min(len(text).bit_length() + 1, zlib.MAX_WBITS)
-    deflater = zlib.compressobj(1, wbits=bits, memLevel=bits - 8)
-    return deflater.compress(text) + deflater.flush()
+    return text if len(text) < SHORTEST_DEFLATED else isal_zlib.compress(text, 1)
 
 
 def unpack(packed: bytes | str) -> Any:
     """Format 1 has text, which is never deflated."""
     is_deflated = isinstance(packed, bytes) and not packed.startswith(b"{")
-    return orjson.loads(zlib.decompress(cast(bytes, packed)) if is_deflated else packed)
+    return orjson.loads(isal_zlib.decompress(cast(bytes, packed)) if is_deflated else packed)
 
 
 def encode_document(document: Document) -> bytes:

@@ -104,7 +104,7 @@ class LoadReport(Loaded):
             lines += [f"  {row}" for row in rows[:ROWS_SHOWN]]
         if kept := self.kept_corrections:
             lines.append(
-                f"Kept {counted(len(kept), 'stored label')} that the source contradicts "
+                f"Kept {counted(len(kept), 'correction')} that the source contradicts "
                 f"({some_of(kept)}); --overwrite-labels takes the source's labels."
             )
         return "\n".join([*map(printable, lines), self.info.summary()])

@@ -35,7 +35,7 @@ Value = TypeVar("Value")
 LIVE_DOCUMENTS = 50
 LIVE_CALLS = 3
 LARGEST_AUTOMATIC_SNAPSHOT = 3_000_000
-TRIES = 5
+TRIES = 20
 
 
 class Request(NamedTuple):
@@ -76,6 +76,10 @@ class Job(NamedTuple):
     analysed: list[Unstored]
     fitted: Fitted
     edition: Edition
+
+
+class _Overtaken(Exception):
+    """Someone wrote between two reads of one job."""
 
 
 class Workspace:
@@ -179,6 +183,14 @@ class Workspace:
         documents: Sequence[Document] = (),
     ) -> Job:
         """`documents` are not stored."""
+        for _ in range(TRIES):
+            try:
+                return self._job(request, ids, documents)
+            except _Overtaken:
+                request = request._replace(feed="snapshot")  # which is read all at once
+        raise StoreError(f"{self.store.name} kept changing while it was read; try again")
+
+    def _job(self, request: Request, ids: Sequence[str], documents: Sequence[Document]) -> Job:
         method, classes = request.method, request.classes
 
         def gather(edition: Edition) -> tuple[Edition, list[Unstored], Graph, Training]:
@@ -201,7 +213,7 @@ class Workspace:
         rows = np.array([graph.row(id) for id in ids], np.int32)
         if len(rows) and (rows.min() < 0 or not graph.is_document[rows].all()):
             require_documents(self.store, ids)
-            raise StoreError(f"{self.store.name} changed meanwhile; try again")
+            raise _Overtaken
         if method.uses_vectors:
             edition.contents.add_vectors(graph)
         fitted = self._fitted(edition, request)
@@ -236,12 +248,11 @@ class Workspace:
             return request.fitted or {}
 
         def snapshot() -> tuple[Graph, Training]:
-            if edition.contents.held:
-                return edition.snapshot(classes)
-            graph, _ = self.read(lambda of: of.snapshot(classes), request.saves)
-            if graph is not edition.contents.held and self.edition.settings != edition.settings:
-                raise StoreError(f"{self.store.name} changed meanwhile; try again")
-            return graph, feeds.training_for(graph, edition.labels(classes))
+            if not edition.contents.held:
+                self.read(lambda present: present.contents.graph(), request.saves)
+            if not edition.contents.held:
+                raise _Overtaken
+            return edition.snapshot(classes)
 
         def fit() -> Fitted:
             keys, edits = edition.parts.values["digests", classes], edition.settings.get(EDITS, 0)

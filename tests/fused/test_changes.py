@@ -25,7 +25,7 @@ def fits(monkeypatch):
     return graphs
 
 
-def test_a_label_counts_at_once(holding, fits):
+def test_a_label_counts_at_once(holding, fits, slow_fits):
     pair = [Document("a", {}, references=("b",)), Document("b", {})]
     collection = holding(DOCUMENTS + pair)
     before = collection.classify("a").confidences
@@ -39,7 +39,7 @@ def test_a_label_counts_at_once(holding, fits):
     assert len(fits) == 1
 
 
-def test_a_few_more_documents_use_the_fit_and_many_more_refit(holding, fits):
+def test_a_few_more_documents_use_the_fit_and_many_more_refit(holding, fits, slow_fits):
     collection = holding(DOCUMENTS)
     before = collection.classify(IDS)
     # These names sort first, so every row, term and path moves.

@@ -27,7 +27,7 @@ def test_the_answers_equal_those_of_one_process(method, collection, client):
     assert np.array_equal(spread.confidences, alone.confidences)
     store = collection.store
     address = cluster.Address(store.server.url, None, store.cypher.collection)
-    held = client.run(lambda: cluster._workspace(address)._graph is not None)
+    held = client.run(lambda: cluster._workspace(address).edition.contents.held is not None)
     assert not any(held.values())
 
 
