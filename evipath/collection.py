@@ -29,6 +29,7 @@ from evipath.verbs import notices, review
 from evipath.verbs.classify import Wishes, classified
 from evipath.verbs.evaluate import evaluated
 from evipath.verbs.explain import explained, for_saving, stored_explanations
+from evipath.verbs.suggest import informative
 from evipath.verbs.workspace import Feed, Request, Workspace, subset_of
 
 if TYPE_CHECKING:
@@ -249,7 +250,7 @@ class Collection:
     ) -> Review:
         """The unlabelled documents whose labels would teach the most."""
         request = Request.of(method, classes, "snapshot", False)
-        return Review.of(review.informative(self.workspace, request, count), self.outputs)
+        return Review.of(informative(self.workspace, request, count), self.outputs)
 
     def label(self, id: str, *classes: str) -> tuple[str, ...]:
         """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""

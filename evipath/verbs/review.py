@@ -1,4 +1,4 @@
-"""Find the labels most likely to be wrong, and the documents most worth labelling."""
+"""Find the labels most likely to be wrong."""
 
 from __future__ import annotations
 
@@ -22,20 +22,6 @@ def doubtful(workspace: Workspace, request: Request, count: int) -> Review:
     doubts = selection.doubts(confidences, job.training.truth(rows), job.training.several)
     places = np.argsort(-doubts, kind="stable")[:count]
     places = places[doubts[places] > 0]
-    return Review(
-        candidates(workspace.store, job.graph, job.training, rows[places], confidences[places])
-    )
-
-
-def informative(workspace: Workspace, request: Request, count: int) -> Review:
-    check_number("count", count, 1, 10**9)
-    job = workspace.job(request, [])
-    graph, labels = job.edition.snapshot(None)  # a document of a class left out is labelled too
-    rows = np.flatnonzero(graph.is_document & (labels.labels.sizes() == 0))
-    if not len(rows):
-        return Review([])
-    confidences = job.model.confidences(graph.queries(rows))
-    places = selection.worth_labelling(graph, rows, confidences, job.training.several, count)
     return Review(
         candidates(workspace.store, job.graph, job.training, rows[places], confidences[places])
     )
