@@ -88,6 +88,10 @@ class Model(ABC):
     def confidences(self, queries: Queries) -> np.ndarray:
         """From 0 to 1, for each document and class. A document's own label plays no part."""
 
+    def judge(self, queries: Queries) -> tuple[np.ndarray, np.ndarray]:
+        """The confidences, and which documents resemble no class."""
+        return self.confidences(queries), np.zeros(len(queries.rows), bool)
+
     @abstractmethod
     def reason(self, query: Queries) -> Reasoning:
         """The evidence behind the confidences of a single document."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from evipath.queries import feeds
 from evipath.support.errors import InputError
 from evipath.text.analyser import Analyser
 from evipath.verbs.fits import digests
+
+if TYPE_CHECKING:
+    from evipath.support.records import Concept
 
 Value = TypeVar("Value")
 Subset = tuple[str, ...] | None
@@ -59,6 +62,10 @@ class Contents:
     def held(self) -> Graph | None:
         """The snapshot, if it has been taken."""
         return self._parts.values.get("graph")
+
+    def kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Anything that depends on no label, made once."""
+        return self._parts.get(key, make)
 
     def graph(self) -> Graph:
         return self._parts.get("graph", lambda: feeds.snapshot(self.store))
@@ -113,6 +120,16 @@ class Edition:
 
     def dsets(self) -> dict[str, np.ndarray]:
         return self.parts.get("dsets", self.contents.store.class_dsets)
+
+    def vocabulary(self) -> dict[str, Concept]:
+        if not self.settings.get("vocabulary"):
+            return {}
+        from evipath.ingest.vocabularies import stored_vocabulary
+
+        return self.contents.kept(
+            ("vocabulary", self.settings["vocabulary"]),
+            lambda: stored_vocabulary(self.contents.store),
+        )
 
     def labels(self, classes: Subset) -> Training:
         """In rows that are the store's numbers."""
