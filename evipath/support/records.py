@@ -51,6 +51,18 @@ TABLE, TREE = "table", "tree"
 """The formats of records that are no export: a row, and paths with their text."""
 
 
+class Concept(NamedTuple):
+    """A class as a vocabulary describes it. Labels hold its `id`."""
+
+    id: str
+    name: str
+    description: str = ""
+    other_names: tuple[str, ...] = ()
+    broader: tuple[str, ...] = ()
+    notation: str = ""
+    deprecated: bool = False
+
+
 class Step(NamedTuple):
     """One entry of a collection's history."""
 
