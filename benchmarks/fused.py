@@ -19,7 +19,9 @@ from evipath.engine.evaluation import (
 )
 from evipath.engine.fused.settings import CHANNELS
 from evipath.engine.graph import Graph, Training
-from evipath.engine.selection import precise_threshold, selected
+from evipath.engine.outlook import Outlook
+from evipath.engine.selection import selected
+from evipath.engine.thresholds import precise_thresholds
 from evipath.support.lists import Lists
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "webkb", "debian", "reuters")
@@ -89,8 +91,9 @@ def _hard_cases(graph: Graph, training: Training, parts: Sequence[Split]) -> dic
         kept = ~np.isin(targets, split.test)
         new = linked(sources[kept], targets[kept])
         uncited.append(Fused().fit(new, seen).confidences(new.queries(split.test)))
-        threshold = precise_threshold(model, graph, seen, PRECISION)
-        given.append(selected(model.confidences(graph.queries(split.test)), threshold))
+        thresholds = precise_thresholds(Outlook.of(model, graph, seen, split.test), PRECISION)
+        confidences, unlike = model.judge(graph.queries(split.test))
+        given.append(selected(confidences, thresholds) & ~unlike[:, None])
     rows = np.concatenate([split.test for split in parts])
     truth, chosen = training.truth(rows), np.concatenate(given)
     labels = training.labels

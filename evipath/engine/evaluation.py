@@ -42,9 +42,14 @@ def splits(graph: Graph, training: Training, folds: int = 10, few: bool = False)
         raise InputError(f"folds must be 2 or more; got {folds}")
     rows = training.rows
     fold = folds_of([graph.ids[row] for row in rows.tolist()], folds)
+    if len(rows) < 2:
+        raise InputError(
+            f"too few labelled documents to evaluate ({len(rows)}): "
+            "label those that `suggest --check` lists"
+        )
+    if fold.min() == fold.max():
+        fold = np.arange(len(rows)) % folds
     parts = [(rows[fold != one], rows[fold == one]) for one in np.unique(fold)]
-    if len(parts) < 2:
-        raise InputError(f"{len(rows)} labelled documents are too few to evaluate")
     if few:
         return [Split(one, rest) for rest, one in parts[:FEW_LABEL_RUNS]]
     return [Split(rest, one) for rest, one in parts]
@@ -65,9 +70,12 @@ def cross_validate(
 
 
 def f1_scores(held_out: HeldOut, classes: Sequence[str]) -> tuple[float, float, dict[str, dict]]:
-    """Micro-F1, macro-F1, and each class's precision, recall, F1 and support."""
+    """Micro-F1, macro-F1, and each class's precision, recall, F1 and support.
+
+    The truth may be chances, which gives what to expect.
+    """
     chosen = decide(held_out.confidences)
-    right = (chosen & held_out.truth).sum(axis=0).tolist()
+    right = (chosen * held_out.truth).sum(axis=0).tolist()
     given, true = chosen.sum(axis=0).tolist(), held_out.truth.sum(axis=0).tolist()
     per_class = {
         label: {

@@ -6,32 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Model, decide, sample_rows
-
-MOST_CELLS = 2_000_000
+from evipath.engine.graph import Graph
+from evipath.engine.method import decide
 
 
-def selected(confidences: np.ndarray, threshold: float) -> np.ndarray:
-    """Which classes each document gets, when none may have a confidence under the threshold."""
-    return decide(confidences) & (confidences >= threshold)
-
-
-def precise_threshold(model: Model, graph: Graph, training: Training, precision: float) -> float:
-    """The lowest confidence from which labelled documents, each without its label, are that right.
-
-    It is infinite where even the surest are not.
-    """
-    rows = sample_rows(training.rows, len(training.classes), MOST_CELLS)
-    confidences = model.confidences(graph.queries(rows))
-    chosen = decide(confidences)
-    thresholds, precisions, _ = precision_curve(confidences[chosen], training.truth(rows)[chosen])
-    enough = np.flatnonzero(precisions >= precision)
-    if not len(enough):
-        return np.inf
-    lowest = float(thresholds[enough[-1]])
-    # Where all of them qualify, a document less sure than any must qualify by its own confidence.
-    return min(lowest, precision) if lowest == thresholds[-1] else lowest
+def selected(confidences: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """Which classes each document gets, when none may have a confidence under its threshold."""
+    return decide(confidences) & (confidences >= thresholds)
 
 
 def precision_curve(
@@ -83,13 +64,13 @@ def worth_labelling(
 
 
 def chosen_labels(
-    classes: Sequence[str], confidences: np.ndarray, threshold: float = 0
+    classes: Sequence[str], confidences: np.ndarray, chosen: np.ndarray | None = None
 ) -> list[tuple[str, ...]]:
-    """Each document's classes, the best first."""
+    """Each document's classes, the best first. `chosen` may withhold some."""
     if not len(confidences):
         return []
-    chosen = selected(confidences, threshold) if threshold else decide(confidences)
-    labels: list[tuple[str, ...]] = [(classes[c],) for c in confidences.argmax(axis=1).tolist()]
+    chosen = decide(confidences) if chosen is None else chosen
+    labels: list[tuple[str, ...]] = [(classes[c],) for c in chosen.argmax(axis=1).tolist()]
     for row in (chosen.sum(axis=1) != 1).nonzero()[0].tolist():
         order = np.argsort(-confidences[row], kind="stable")
         labels[row] = tuple(classes[label] for label in order[chosen[row, order]])

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evipath.results.reviews import Candidate
-from evipath.results.tables import Row, as_frame, as_text, counted
+from evipath.results.tables import Row, as_frame, as_text, counted, printable, some_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _HEADER = ("class", "precision", "recall", "f1", "support")
+# A class is lost when less than this share of its documents is found.
+LOST_BELOW = 0.5
 
 
 class Diagnosis(NamedTuple):
@@ -37,6 +39,38 @@ class Gains(NamedTuple):
     tested: int
 
 
+@dataclass
+class Estimate:
+    """The scores to expect on the unlabelled documents, where the labelled ones were chosen."""
+
+    documents: int
+    micro_f1: float
+    macro_f1: float
+    per_class: dict[str, dict[str, Any]]
+
+    def __str__(self) -> str:
+        return (
+            f"Estimate from chosen labels: micro-F1 about {self.micro_f1:.2f}, macro-F1 about "
+            f"{self.macro_f1:.2f}, on {counted(self.documents, 'unlabelled document')}."
+        )
+
+
+@dataclass
+class Check:
+    """The share of a random sample that is labelled right, with its 95% interval."""
+
+    documents: int
+    accuracy: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return (
+            f"Checked on a random sample of {self.documents:,}: {self.accuracy:.0%} right "
+            f"(95% interval {self.low:.0%} to {self.high:.0%})."
+        )
+
+
 @dataclass(repr=False)
 class Evaluation:
     method: str
@@ -49,9 +83,40 @@ class Evaluation:
     seconds: float
     """Without reading the store and compiling."""
     diagnosis: Diagnosis = field(compare=False)
+    estimate: Estimate | None = None
+    check: Check | None = None
+
+    @property
+    def chosen(self) -> bool:
+        """Whether the labels are no sample, so that the scores hold for them alone."""
+        return self.estimate is not None
+
+    @property
+    def lost(self) -> dict[str, float]:
+        """The recall of each class of which most documents are missed, the worst first.
+
+        With chosen labels it is the estimate's, where there is one. One document shows nothing.
+        """
+        scores = [*self.per_class.items(), *(self.estimate or self).per_class.items()]
+        found = {name: of["recall"] for name, of in scores if of["support"] > 1}
+        return {c: found[c] for c in sorted(found, key=found.__getitem__) if found[c] < LOST_BELOW}
+
+    def headlines(self) -> list[str]:
+        """What must be read before the cross-validated scores."""
+        lines = [str(each) for each in (self.check, self.estimate) if each]
+        about = "about " * self.chosen
+        if lost := [f"{name} (recall {about}{recall:.2f})" for name, recall in self.lost.items()]:
+            classes = counted(len(lost), "class", "classes")
+            lines.insert(0, f"Lost {classes}, with most documents missed: {some_of(lost)}.")
+        if self.chosen:
+            advice = "" if self.check else " `suggest --check` draws one."
+            lines.append(f"The scores below are for the chosen labels, not a sample.{advice}")
+            if any(of["support"] == 1 for of in self.per_class.values()):
+                lines.append("A class's only labelled document always counts as missed there.")
+        return lines
 
     def __repr__(self) -> str:
-        return (
+        return "".join(f"{printable(line)}\n" for line in self.headlines()) + (
             f"{self.method} on {counted(self.documents, 'labelled document')}: "
             f"micro-F1 {self.micro_f1:.4f}, macro-F1 {self.macro_f1:.4f}, "
             f"calibration error {self.ece:.4f}, {self.seconds:.2f} s\n\n"
@@ -59,7 +124,9 @@ class Evaluation:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        plain = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        parts = {name: asdict(plain[name]) for name in ("estimate", "check") if plain[name]}
+        return {"lost": self.lost, "chosen": self.chosen} | plain | parts
 
     def to_frame(self) -> pd.DataFrame:
         return as_frame(_HEADER, self._rows())

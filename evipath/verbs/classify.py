@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from evipath.engine.method import check_number
-from evipath.engine.selection import chosen_labels, precise_threshold
+from evipath.engine.selection import chosen_labels, selected
+from evipath.engine.thresholds import precise_thresholds
 from evipath.graph.codec import caption
 from evipath.ingest.history import saving
 from evipath.ingest.validation import check_document
 from evipath.queries.lookup import by_any_name, require_documents
+from evipath.results.explanation import Explanation
 from evipath.results.predictions import Predictions
-from evipath.support.errors import InputError
+from evipath.support.errors import InputError, Notice
 from evipath.support.records import Document
+from evipath.verbs.checks import Progress
 from evipath.verbs.explain import for_saving, stored_explanations
-from evipath.verbs.workspace import Request, Workspace
+from evipath.verbs.outlooks import outlook_of
+from evipath.verbs.workspace import Job, Request, Workspace
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -55,7 +61,7 @@ def classified(
     request = request._replace(saves=wishes.save)
     if wishes.client is None:
         ids, job = by_any_name(store, ids, lambda ids: workspace.job(request, ids, new))
-        parts = [job.model.confidences(each) for each in (job.stored, job.unstored) if each]
+        parts = [job.model.judge(each) for each in (job.stored, job.unstored) if each]
     else:
         from evipath.verbs import cluster
 
@@ -68,21 +74,30 @@ def classified(
         _, remote, saved = cluster.classify(
             wishes.client, address, request, ids, job.training.classes, wishes.save
         )
-        parts = [remote, *(job.model.confidences(each) for each in [job.unstored] if each)]
-    classes, threshold = job.training.classes, 0.0
+        parts = [(remote, np.zeros(len(remote), bool))]
+        parts += [job.model.judge(each) for each in [job.unstored] if each]
+    classes = job.training.classes
+    parts = parts or [(np.empty((0, len(classes))), np.empty(0, bool))]
+    confidences, unlike = (
+        parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    )
+    thresholds, chosen = np.zeros(len(classes)), None
     if wishes.precision:
-        threshold = precise_threshold(job.model, job.graph, job.training, wishes.precision)
+        thresholds = _thresholds(workspace, job, wishes.precision)
+        chosen = selected(confidences, thresholds) & ~unlike[:, None]
+    labels = chosen_labels(classes, confidences, chosen)
     if wishes.save and wishes.client is None:
-        saved = for_saving(why.above(threshold) for why in stored_explanations(workspace, job, ids))
+        reasons = stored_explanations(workspace, job, ids)
+        saved = for_saving(map(_with_only, reasons, labels) if wishes.precision else reasons)
     if saved:
         with saving(store):
             store.save_predictions(saved, wishes.replace_all)
     names = ids + [each.id for each in new]
-    confidences = parts[0] if len(parts) == 1 else np.vstack([np.empty((0, len(classes))), *parts])
     if ids and new:  # back into the order asked
         order = np.argsort([isinstance(target, Document) for target in targets], kind="stable")
         places = np.argsort(order)
-        names, confidences = [names[at] for at in places], confidences[places]
+        names, labels = [names[at] for at in places], [labels[at] for at in places]
+        confidences, unlike = confidences[places], unlike[places]
     titles = None
     if wishes.titles:
         documents = [*store.documents(ids).values(), *new]
@@ -90,5 +105,30 @@ def classified(
     stored = None
     if wishes.stored:
         stored = {id: of.labels for id, of in store.labellings(ids).items()}
-    labels = chosen_labels(classes, confidences, threshold)
-    return Predictions(names, classes, confidences, labels, threshold, wishes.top, titles, stored)
+    lowest = float(thresholds.min())
+    return Predictions(
+        names,
+        classes,
+        confidences,
+        labels,
+        lowest,
+        wishes.top,
+        titles,
+        stored,
+        unlike=unlike.tolist(),
+    )
+
+
+def _thresholds(workspace: Workspace, job: Job, precision: float) -> np.ndarray:
+    with workspace.store.reading():
+        progress = Progress.of(job.edition)
+        outlook = outlook_of(workspace.store, progress, job.model, job.graph, job.training)
+    if outlook.chosen:
+        source = "chosen labels" if job.training.total else "class names"
+        message = f"the precision is an estimate from {source}, which are no random sample"
+        warnings.warn(f"{message}; `suggest --check` draws one", Notice, stacklevel=2)
+    return precise_thresholds(outlook, precision)
+
+
+def _with_only(why: Explanation, labels: Sequence[str]) -> Explanation:
+    return replace(why, confidences={c: of for c, of in why.confidences.items() if c in labels})

@@ -12,8 +12,10 @@ from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method, decide
 from evipath.engine.timer import timed
 from evipath.graph.store import Store
-from evipath.results.evaluation import Diagnosis, Evaluation, Gains
+from evipath.results.evaluation import Diagnosis, Estimate, Evaluation, Gains
+from evipath.verbs.checks import checked, surveyed
 from evipath.verbs.editions import Subset
+from evipath.verbs.outlooks import outlook_of
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Workspace
 
@@ -26,14 +28,27 @@ def evaluated(
     workspace: Workspace, method: Method, classes: Subset, folds: int, few_labels: bool
 ) -> tuple[Evaluation, Callable[[], Gains]]:
     """The result, and a way to run the further folds that tell what each kind of evidence adds."""
-    graph, training = workspace.snapshot(classes, method)
+    graph, training, progress = surveyed(workspace, method, classes)
     parts = evaluation.splits(graph, training, folds, few_labels)
     held_out, seconds = timed(lambda: evaluation.cross_validate(method, graph, training, parts))
     micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
     ece = evaluation.calibration_error(held_out)
     found = _diagnosis(workspace.store, graph, training, held_out, len(parts[0].train))
     result = Evaluation(method.name, training.total, micro, macro, ece, per_class, seconds, found)
+    if len(progress.waiting):
+        model = method.fit(graph, training)
+        outlook = outlook_of(workspace.store, progress, model, graph, training)
+        if outlook.chosen:
+            result.estimate = _estimate(outlook.expected(), training, len(progress.waiting))
+        result.check = checked(method, graph, training, progress)
     return result, partial(_gains, method, graph, training, parts)
+
+
+def _estimate(expected: evaluation.HeldOut, training: Training, documents: int) -> Estimate:
+    micro, macro, per_class = evaluation.f1_scores(expected, training.classes)
+    for scores in per_class.values():
+        scores["support"] = round(scores["support"] * documents / len(expected.rows))
+    return Estimate(documents, micro, macro, per_class)
 
 
 def _gains(

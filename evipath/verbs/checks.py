@@ -1,0 +1,99 @@
+"""Draw a random sample to label, and measure the predictions against it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evipath.engine import samples
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Method, check_number, decide
+from evipath.results.evaluation import Check
+from evipath.results.reviews import Review
+from evipath.support.parallel import map_threads
+from evipath.verbs.editions import Edition
+from evipath.verbs.review import candidates
+from evipath.verbs.workspace import Request, Workspace
+
+FOLDS = 10
+
+
+class Progress(NamedTuple):
+    """How far labelling has come, in rows of the snapshot."""
+
+    waiting: np.ndarray
+    """Documents with no label, that are not marked "none" either."""
+    unseen: np.ndarray
+    """Those of them that were not skipped, in the sample's order."""
+    sample: np.ndarray
+    """Documents that were labelled, or marked "none", because the sample listed them."""
+    none: np.ndarray
+
+    @classmethod
+    def of(cls, edition: Edition) -> Progress:
+        """Inside the reading that found the edition current."""
+        return edition.parts.get("progress", lambda: _progress(edition))
+
+
+def _progress(edition: Edition) -> Progress:
+    store = edition.contents.store
+    graph, labels = edition.snapshot(None)  # a document of a class left out is labelled too
+    marked = store.marked()
+    none, skipped = (np.isin(graph.node_numbers, marked.get(m, [])) for m in ("none", "skipped"))
+    settled, order = (labels.labels.sizes() > 0) | none, samples.drawn(graph)
+    seen = (settled | skipped)[order]
+    first = [graph.ids[row] for row in order[: samples.worked_through(seen)].tolist()]
+    sample = np.empty(0, int)
+    if any(of.turn > 0 for of in store.labellings(first).values()):
+        given = store.labellings([graph.ids[row] for row in order[seen].tolist()])
+        ids = sorted((id for id in given if given[id].turn > 0), key=lambda id: given[id].turn)
+        inside = samples.in_long_runs(np.isin(ids, first), len(first) / len(order))
+        sample = np.array([graph.row(ids[at]) for at in np.flatnonzero(inside)], int)
+    waiting = np.flatnonzero(graph.is_document & ~settled)
+    return Progress(waiting, order[~seen], np.sort(sample[settled[sample]]), np.flatnonzero(none))
+
+
+def surveyed(
+    workspace: Workspace, method: Method, classes: tuple[str, ...] | None
+) -> tuple[Graph, Training, Progress]:
+    """A snapshot with the progress of the same version."""
+    workspace.snapshot(classes, method)
+    edition, graph, training, progress = workspace.read(
+        lambda of: (of, *of.snapshot(classes), Progress.of(of))
+    )
+    if method.uses_vectors:
+        edition.contents.add_vectors(graph)
+    return graph, training, progress
+
+
+def sample(workspace: Workspace, request: Request, count: int) -> Review:
+    """The next documents of the random sample, with the figure that those before them give."""
+    check_number("count", count, 1, 10**9)
+    graph, training, progress = surveyed(workspace, request.method, request.classes)
+    rows = progress.unseen[:count]
+    check = checked(request.method, graph, training, progress)
+    advice = "Label all of these, the hard ones too; `evaluate` then gives the accuracy."
+    notes = [*([str(check)] if check else []), *([advice] if len(rows) else [])]
+    unsaid = np.empty((len(rows), 0))  # a prediction would sway the labeller
+    listed = candidates(workspace.store, graph, training, rows, unsaid, to_label=True)
+    return Review(listed, notes=notes, estimate=check, to_label=True)
+
+
+def checked(method: Method, graph: Graph, training: Training, progress: Progress) -> Check | None:
+    """Each document is judged by a model that was fitted without its label."""
+    rows = progress.sample
+    rows = rows[(training.labels.sizes()[rows] > 0) | np.isin(rows, progress.none)]
+    if len(rows) < 2 or training.total < 2:
+        return None
+
+    def right_in(part: np.ndarray) -> int:
+        model = method.fit(graph, training.only(np.setdiff1d(training.rows, part)))
+        confidences, unlike = model.judge(graph.queries(part))
+        truth = training.truth(part)
+        agrees = (decide(confidences) == truth).all(axis=1)
+        return int(np.where(truth.any(axis=1), agrees, unlike).sum())
+
+    parts = [rows[fold::FOLDS] for fold in range(min(FOLDS, len(rows)))]
+    right = sum(map_threads(right_in, parts))
+    return Check(len(rows), right / len(rows), *samples.wilson_interval(right, len(rows)))

@@ -1,0 +1,24 @@
+"""Set a collection's labelled documents against those that are still to be labelled."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from evipath.engine.graph import Graph, Training
+from evipath.engine.method import Model
+from evipath.engine.outlook import Outlook
+from evipath.graph.store import Store
+from evipath.verbs.checks import Progress
+
+ORIGINS_READ = 1_000
+# Labels count as chosen when more than this share were given one by one, or are predictions.
+MOST_PICKED = 0.2
+
+
+def outlook_of(
+    store: Store, progress: Progress, model: Model, graph: Graph, training: Training
+) -> Outlook:
+    rows = training.rows[:: training.total // ORIGINS_READ + 1]
+    ids = [graph.ids[row] for row in np.setdiff1d(rows, progress.sample).tolist()]
+    picked = sum(of.origin in ("person", "prediction") for of in store.labellings(ids).values())
+    return Outlook.of(model, graph, training, progress.waiting, picked > MOST_PICKED * len(rows))
