@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 from evipath.render import formats
 from evipath.render.delimited import as_csv
 from evipath.render.files import Outputs
-from evipath.results import evaluation, explanation, export, predictions, reviews, tables
+from evipath.results import evaluation, explanation, export, matches, predictions, reviews, tables
 
 File = str | os.PathLike[str]
 
@@ -69,6 +69,10 @@ class Export(export.Export, Table):
 
 
 class Predictions(predictions.Predictions, Table):
+    pass
+
+
+class Matches(matches.Matches, Table):
     pass
 
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from evipath.answers import Evaluation, Explanation, Export, Predictions, Review
+from evipath.answers import Evaluation, Explanation, Export, Matches, Predictions, Review
 from evipath.engine import registry
 from evipath.engine.method import Method
 from evipath.graph.address import open_store
-from evipath.graph.store import Direction, Store
+from evipath.graph.store import Direction, Mark, Store
 from evipath.ingest import edits, history
 from evipath.ingest.loads import Order
 from evipath.ingest.sources import Selection, load_sources, write_to_source
 from evipath.ingest.validation import check_document
+from evipath.ingest.vocabularies import stored_vocabulary
 from evipath.queries import lookup
 from evipath.queries.feeds import labels_by_number
 from evipath.render.files import Outputs
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from evipath.verbs.vectors import Embedded
 
 Target = str | Document
+Named = TypeVar("Named", Predictions, Explanation, Review)
 
 
 def open(
@@ -101,6 +103,8 @@ class Collection:
 
         `options` name the `format`, and the `id`, `label`, `text` and `references` fields;
         and `labels`, a table of classes by id, DOI, PMID or title.
+        `vocabulary` names classes: a table of id, name and description, a list of names, or a
+        dict from id to name. It needs no source, and adds to an earlier one.
         A label from a person or a table of labels stays, unless `overwrite_labels` is set.
 
         With no source, `label` and `text` switch those fields for the whole collection.
@@ -134,7 +138,12 @@ class Collection:
             totals, dsets = self.store.totals(), self.store.class_dsets()
             if not self.store.files():
                 notices.of_edits(self.store, labels_by_number(dsets))
-        return Info.of(vars(totals), dsets)
+            return Info.of(vars(totals), dsets, self.store.marked(), stored_vocabulary(self.store))
+
+    def _named(self, kind: type[Named], result: object) -> Named:
+        answer = kind.of(result, self.outputs)
+        answer.vocabulary = self.workspace.edition.vocabulary()
+        return answer
 
     @showing_progress()
     def classify(
@@ -172,7 +181,7 @@ class Collection:
             targets = _listed(documents)
         request = Request.of(method, classes, feed, refit)
         wishes = Wishes(save, documents is None, precision, top, titles, client, stored)
-        return Predictions.of(classified(self.workspace, request, targets, wishes), self.outputs)
+        return self._named(Predictions, classified(self.workspace, request, targets, wishes))
 
     def write_back(
         self, predictions: Predictions, graph: str | neo4j.Driver, database: str | None = None
@@ -204,15 +213,13 @@ class Collection:
             (explanation,) = stored_explanations(self.workspace, job, ids)
             if save:
                 self.store.save_predictions(for_saving([explanation]))
-            return Explanation.of(explanation, self.outputs)
+            return self._named(Explanation, explanation)
         if save:
             raise InputError("only stored documents' predictions can be saved")
         check_document(target)
         job = self.workspace.job(request, [], [target])
         assert job.unstored is not None
-        return Explanation.of(
-            explained(self.workspace, job, job.unstored, *job.analysed), self.outputs
-        )
+        return self._named(Explanation, explained(self.workspace, job, job.unstored, *job.analysed))
 
     @showing_progress()
     def evaluate(
@@ -238,7 +245,7 @@ class Collection:
     ) -> Review:
         """The labelled documents whose labels the rest of the collection most contradicts."""
         request = Request.of(method, classes, "snapshot", False)
-        return Review.of(review.doubtful(self.workspace, request, count), self.outputs)
+        return self._named(Review, review.doubtful(self.workspace, request, count))
 
     @showing_progress()
     def suggest(
@@ -247,15 +254,50 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        find: str | None = None,
+        recall: float = 0.95,
+        confidence: float = 0.95,
+        check: bool = False,
     ) -> Review:
-        """The unlabelled documents whose labels would teach the most."""
-        request = Request.of(method, classes, "snapshot", False)
-        return Review.of(informative(self.workspace, request, count), self.outputs)
+        """The unlabelled documents whose labels would teach the most, as a table to fill in.
 
-    def label(self, id: str, *classes: str) -> tuple[str, ...]:
-        """Correct a document's labels; no classes makes it unlabelled. Reloads keep this."""
+        `find` lists the likeliest of one class instead, and says when `recall` of it has been
+        found, with that `confidence`. `check` draws a random sample, to measure accuracy by.
+        """
+        request = Request.of(method, classes, "snapshot", False)
+        if find is not None:
+            if check or method is not None or classes is not None:
+                raise InputError("--find goes with none of --check, --method and --classes")
+            from evipath.verbs.screening import likeliest
+
+            result = likeliest(self.workspace, find, count, recall, confidence)
+        elif check:
+            from evipath.verbs.checks import sample
+
+            result = sample(self.workspace, request, count)
+        else:
+            result = informative(self.workspace, request, count)
+        result.to_label = True
+        return self._named(Review, result)
+
+    def search(self, words: str | Iterable[str], count: int = 20) -> Matches:
+        """Documents with these words in any form: those with all of them first, then by BM25."""
+        from evipath.verbs.search import found
+
+        return Matches.of(found(self.workspace, words, count), self.outputs)
+
+    def label(
+        self, id: str, *classes: str, skip: bool = False, none: bool = False
+    ) -> tuple[str, ...]:
+        """Correct a document's labels; no classes makes it unlabelled. Reloads keep this.
+
+        `none` says that it belongs to no class. `skip` keeps `suggest` from listing it again.
+        """
+        if bool(classes) + skip + none > 1:
+            raise InputError("give classes, skip or none, and only one of them")
+        mark: Mark = "skipped" if skip else "none" if none else ""
         return lookup.by_any_name(
-            self.store, [id], lambda ids: self.workspace.relabel(ids[0], classes)
+            self.store, [id], lambda ids: self.workspace.relabel(ids[0], classes, mark)
         )[1]
 
     def delete(self, *ids: str) -> None:

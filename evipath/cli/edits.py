@@ -13,16 +13,23 @@ def label(
     id: Annotated[str, Argument(metavar="ID")],
     classes: Annotated[list[str] | None, Argument(metavar="CLASS...")] = None,
     clear: Annotated[bool, Option("--clear", help="Make the document unlabelled.")] = False,
+    skip: Annotated[bool, Option("--skip", help="Never suggest it again.")] = False,
+    none: Annotated[bool, Option("--none", help="It belongs to none of the classes.")] = False,
     name: CollectionName = None,
 ) -> None:
     """Set a document's classes. A later load does not undo this."""
+    from evipath.results.names import with_name
     from evipath.results.tables import printable
 
-    if bool(classes) == clear:
-        raise evipath.InputError("give one class or more, or else --clear")
+    if bool(classes) + clear + skip + none != 1:
+        raise evipath.InputError("give one class or more, or else --clear, --skip or --none")
     with opened(store, name) as collection:
-        labels = collection.label(id, *classes or ())
-    print(printable(f"{id}: {', '.join(labels) or 'unlabelled'}"))
+        labels = collection.label(id, *classes or (), skip=skip, none=none)
+        vocabulary = collection.workspace.edition.vocabulary()
+    said = ", ".join(with_name(label, vocabulary) for label in labels)
+    if skip:
+        said = f"keeps its label, {said}" if labels else "skipped"
+    print(printable(f"{id}: {said or ('none of these' if none else 'unlabelled')}"))
 
 
 def delete(

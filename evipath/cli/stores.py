@@ -29,6 +29,9 @@ def load(
     labels: Annotated[
         str | None, _field("Your own table of classes, by id, DOI, PMID or title.", "FILE")
     ] = None,
+    vocabulary: Annotated[
+        str | None, _field("Class names: a list, or a table of id, name and description.", "FILE")
+    ] = None,
     text: Annotated[str | None, _field("The fields that hold text.", "FIELD,...")] = None,
     references: Annotated[str | None, _field("The field that lists cited ids.")] = None,
     language: Annotated[str | None, _field("For stems and stop words (english).", "NAME")] = None,
@@ -63,6 +66,7 @@ def load(
             id=id,
             label=label,
             labels=labels,
+            vocabulary=vocabulary,
             text=listed(text),
             references=references,
             language=language,

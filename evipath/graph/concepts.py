@@ -16,11 +16,11 @@ VOCABULARY = "vocabulary"
 
 def encode_vocabulary(concepts: Mapping[str, Concept]) -> dict[str, np.ndarray] | None:
     rows = [tuple(concepts[id]) for id in sorted(concepts)]
-    return {"concepts": np.frombuffer(pack(rows), np.uint8)} if rows else None
+    return {"concepts": np.frombuffer(pack({"rows": rows}), np.uint8)} if rows else None
 
 
 def decode_vocabulary(arrays: Mapping[str, np.ndarray] | None) -> dict[str, Concept]:
-    rows = unpack(arrays["concepts"].tobytes()) if arrays else ()
+    rows = unpack(arrays["concepts"].tobytes())["rows"] if arrays else ()
     return {row[0]: concept_from_plain(row) for row in rows}
 
 

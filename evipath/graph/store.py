@@ -17,7 +17,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from evipath.support.lists import distinct, is_among, key_pairs, pair_keys
-from evipath.support.records import Document, Links, Origin, Step
+from evipath.support.records import Concept, Document, Links, Origin, Step
 from evipath.text.counts import Counts
 
 Kind = Literal["node", "term", "path"]
@@ -81,6 +81,8 @@ class Change:
     deleted: list[str] = field(default_factory=list)
     """Documents or stubs. Their own links go; one that is still cited stays as a stub."""
     settings: dict[str, Any] = field(default_factory=dict)
+    vocabulary: dict[str, Concept] | None = None
+    """The whole new vocabulary, by id. It is kept among the arrays."""
     step: tuple[Step, bytes] | None = None
     """An entry for the history, with what it takes to undo it."""
     forgotten: list[int] = field(default_factory=list)
@@ -97,7 +99,8 @@ class Change:
     @property
     def is_atomic(self) -> bool:
         """Whether every store makes it all or nothing."""
-        return not (self.reshapes or self.resumes or len(self.labellings) > MOST_LABELS_AT_ONCE)
+        is_large = len(self.labellings) > MOST_LABELS_AT_ONCE or self.vocabulary is not None
+        return not (self.reshapes or self.resumes or is_large)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from evipath.graph.concepts import VOCABULARY
 from evipath.graph.store import EDITS, WITHHELD, Store
 from evipath.ingest.history import refuse_unfinished
 from evipath.ingest.inverses import LAST_LOAD, Inverse
 from evipath.ingest.labels import is_held
 from evipath.ingest.loads import Order, load
+from evipath.ingest.vocabularies import stored_vocabulary
 from evipath.queries import lookup
 from evipath.results.summaries import Loaded
 from evipath.support.errors import MissingStore
@@ -36,6 +38,8 @@ def copy(source: Store, target: Store, order: Order) -> Loaded:
         labellings, settings = source.labellings(), source.settings()
         predictions = source.saved_predictions()
         arrays = {name: source.read_arrays(name) for name in source.array_names()}
+        order = replace(order, vocabulary=list(stored_vocabulary(source).values()))
+    arrays.pop(VOCABULARY, None)
     corpus.analyser, corpus.withheld = settings["analyser"], settings.get(WITHHELD)
     # Turns count from the source's history. Their order is kept, before all that is to come here.
     turns = {turn: at for at, turn in enumerate(sorted({of.turn for of in labellings.values()}), 1)}
@@ -65,7 +69,7 @@ def copy(source: Store, target: Store, order: Order) -> Loaded:
 
 def _joined(own: Mapping[str, Any], brought: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that a copy brings. The target's own come first."""
-    skipped = {"analyser", "sources", WITHHELD, *((EDITS, "roles") if own else ())}
+    skipped = {"analyser", "sources", WITHHELD, VOCABULARY, *((EDITS, "roles") if own else ())}
     joined = {name: own.get(name) or of for name, of in brought.items() if name not in skipped}
     for name in USER_NODES, "renamed":
         if name in brought:

@@ -9,7 +9,9 @@ import numpy as np
 
 from evipath.engine.method import packed_names, unpacked_names
 from evipath.graph.codec import document_as_plain, document_from_plain
+from evipath.graph.concepts import concept_from_plain
 from evipath.graph.store import EDITS, Change, Labelling, Relation, Store, link_changes
+from evipath.ingest.vocabularies import stored_vocabulary
 from evipath.support.lists import distinct, is_among
 from evipath.support.records import Links
 from evipath.text.analyser import Analyser
@@ -39,6 +41,10 @@ def inverse_of(store: Store, change: Change, loaded: Sequence[str] | None) -> In
     plain: dict[str, Any] = {
         "settings": {name: settings.get(name) for name in change.settings if name not in _LASTING}
     }
+    if (concepts := change.vocabulary) is not None:
+        old = stored_vocabulary(store)
+        differing = (id for id in {*old, *concepts} if old.get(id) != concepts.get(id))
+        plain["concepts"] = {id: tuple(old.get(id, ())) for id in differing}
     if change.settings and not settings:
         return Inverse(plain | {"everything": True}, len(change.documents) + 1, False)
     plain["labellings"] = {
@@ -104,6 +110,11 @@ def take_back(store: Store, plain: dict[str, Any], resumes: bool) -> None:
     }
     counts = count_terms(documents, Analyser(**stored["analyser"]))
     store.write(Change(documents, counts, labellings, links, unlinks, resumes=resumes))
+    if "concepts" in plain:
+        concepts = stored_vocabulary(store) | plain["concepts"]
+        store.write(
+            Change(vocabulary={id: concept_from_plain(c) for id, c in concepts.items() if c})
+        )
     if plain.get("predictions"):
         store.save_predictions(plain["predictions"])
     if "last load" in plain:

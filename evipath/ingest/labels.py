@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from evipath.graph.store import Labelling
-from evipath.support.records import Origin
+from evipath.support.errors import InputError
+from evipath.support.records import Concept, Origin
 
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 RENAMED = "renamed"
@@ -27,7 +28,7 @@ def is_held(labelling: Labelling) -> bool:
 def settled(old: Labelling, new: Labelling, overwrite: bool) -> Labelling | None:
     """What a document has after a load offers `new`; None where the stored one stays against it."""
     if not is_held(new):
-        return new if new.mark and not is_held(old) else old
+        return new if new.mark not in ("", old.mark) and not is_held(old) else old
     if (new.labels, new.mark) == (old.labels, old.mark):
         return new if outranks(new.origin, old.origin) else old
     if overwrite or not is_held(old):
@@ -36,17 +37,36 @@ def settled(old: Labelling, new: Labelling, overwrite: bool) -> Labelling | None
 
 
 def class_spellings(
-    given: Iterable[str], stored: Iterable[str], renamed: Mapping[str, str] | None = None
+    given: Iterable[str],
+    stored: Iterable[str],
+    renamed: Mapping[str, str] | None = None,
+    vocabulary: Mapping[str, Concept] | None = None,
 ) -> dict[str, str]:
-    """One spelling for each class: the stored one, its new name, or else the commonest."""
-    uses, known = Counter(given), set(stored)
+    """One spelling for each class: the stored one or an id of the vocabulary, the id of that name,
+    its new name, or else the commonest.
+    """
+    uses, known = Counter(given), {*stored, *(vocabulary or ())}
     if known.issuperset(uses):
         return {label: label for label in uses}
     chosen = {folded(old): new for old, new in (renamed or {}).items()}
-    chosen |= {folded(label): label.strip() for label in sorted(known, reverse=True)}
+    spelt = {folded(label): label.strip() for label in sorted(known, reverse=True)}
+    named = ids_by_name(vocabulary or {})
+    for label in uses:
+        if len(ids := named.get(folded(label), [])) > 1 and folded(label) not in spelt:
+            raise InputError(
+                f"{label!r} is the name of both {ids[0]!r} and {ids[1]!r}; give the id"
+            )
+    chosen |= {name: ids[0] for name, ids in named.items()} | spelt
     for label in sorted(uses, key=lambda label: (-uses[label], label)):
         chosen.setdefault(folded(label), label.strip())
     return {label: label if label in known else chosen[folded(label)] for label in uses}
+
+
+def ids_by_name(vocabulary: Mapping[str, Concept]) -> dict[str, list[str]]:
+    ids: dict[str, list[str]] = {}
+    for id, concept in vocabulary.items():
+        ids.setdefault(folded(concept.name), []).append(id)
+    return ids
 
 
 def folded(label: str) -> str:

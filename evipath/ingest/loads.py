@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any
 
-from evipath.graph.store import WITHHELD, Change, Labelling, Store
+from evipath.graph.store import WITHHELD, Change, Store
 from evipath.ingest import evidence
-from evipath.ingest.history import Work, commit, next_turn
+from evipath.ingest.history import Work, commit
 from evipath.ingest.inverses import Inverse
-from evipath.ingest.labels import RENAMED, class_spellings, settled
+from evipath.ingest.label_plans import offered_labels, plan_classes, plan_labels
 from evipath.ingest.validation import checked
 from evipath.results.summaries import Loaded
-from evipath.results.tables import some_of
+from evipath.results.tables import counted, some_of
 from evipath.support.collector import collector_paused
 from evipath.support.errors import InputError
 from evipath.support.marks import mark_of
-from evipath.support.records import TABLE, Corpus, Document, Links, Origin
+from evipath.support.records import TABLE, Concept, Corpus, Document, Links
 from evipath.text.analyser import Analyser
 from evipath.text.counts import count_terms
 from evipath.text.identifiers import preferred_first
@@ -37,6 +36,7 @@ class Order:
     content: str = ""
     """A mark of what was read, which is the same under any file name."""
     kind: str = "load"
+    vocabulary: Sequence[Concept] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     also: Callable[[Inverse], None] | None = None
 
@@ -73,8 +73,12 @@ def load(store: Store, corpus: Corpus, order: Order | None = None) -> Loaded:
         if stored and withheld != set(stored.get(WITHHELD) or ()):
             _withhold_from_others(store, {*ids, *corpus.absorbed}, withheld, change, loaded)
         change.unlinks = Links.join([change.unlinks, corpus.unlinks])
-        offered = _offered_labels(store, stored, documents, tabled, loaded) | corpus.labellings
-        plan_labels(store.labellings(ids), offered, change, loaded, order.overwrite_labels)
+        classes = plan_classes(store, stored, order.vocabulary, change, loaded)
+        offered = offered_labels(
+            store, classes, replace(corpus, documents=documents), tabled, loaded
+        )
+        present = store.labellings(ids) | change.labellings
+        plan_labels(present, offered, change, loaded, order.overwrite_labels)
         change.counts = count_terms(change.documents, analyser)
         read = [d.id for d in documents if d.fields is not None and d.id not in corpus.rematched]
         commit(store, change, _work(store, order, corpus, loaded), read or None, order.also)
@@ -86,6 +90,8 @@ def _work(store: Store, order: Order, corpus: Corpus, loaded: Loaded) -> Work:
         f"{some_of(order.names) or 'from Python'}: {loaded.added:,} added, "
         f"{loaded.replaced:,} replaced, {loaded.relabelled:,} relabelled"
     )
+    if order.vocabulary:
+        summary += f", {counted(len(order.vocabulary), 'class', 'classes')} named"
     marks = [mark_of(" ".join(order.sources))] if order.sources else []
     if not store.files():  # a file is never left unfinished
         marks.append(order.content or content_mark(corpus))
@@ -191,46 +197,3 @@ def _withhold_from_others(
             f"the same fields stop being evidence in {count:,} stored documents; their records "
             "keep them, and `undo` or `load STORE --label FIELD` brings them back"
         )
-
-
-def _offered_labels(
-    store: Store,
-    stored: Mapping[str, Any],
-    documents: Sequence[Document],
-    tabled: Collection[str],
-    loaded: Loaded,
-) -> dict[str, Labelling]:
-    given = (label for document in documents for label in document.labels)
-    spelling = class_spellings(given, store.class_dsets(), stored.get(RENAMED))
-    loaded.notes += [f"read the class {a!r} as {b!r}" for a, b in spelling.items() if a != b]
-
-    @cache
-    def labelling(labels: tuple[str, ...], origin: Origin) -> Labelling:
-        spelt = tuple(sorted({spelling[label] for label in labels}))
-        return Labelling(spelt, origin if spelt else "source")
-
-    offered = {}
-    for turn, document in enumerate(documents, next_turn(store)):
-        origin = document.labelled_by or ("table" if document.id in tabled else "source")
-        # Only `label` speaks for a person.
-        new = labelling(tuple(document.labels), "table" if origin == "person" else origin)
-        offered[document.id] = new._replace(turn=turn) if new.origin == "table" else new
-    return offered
-
-
-def plan_labels(
-    stored: Mapping[str, Labelling],
-    offered: Mapping[str, Labelling],
-    change: Change,
-    loaded: Loaded,
-    overwrite: bool,
-) -> None:
-    for id, new in offered.items():
-        old = stored.get(id)
-        if old is None:
-            change.labellings[id] = new
-        elif (final := settled(old, new, overwrite)) is None:
-            loaded.kept_corrections.append(id)
-        elif final != old:
-            change.labellings[id] = final
-            loaded.relabelled += final.labels != old.labels

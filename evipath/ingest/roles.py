@@ -11,6 +11,7 @@ from evipath.graph.store import WITHHELD, Change, Labelling, Store
 from evipath.ingest import evidence
 from evipath.ingest.history import Work, commit
 from evipath.ingest.labels import RENAMED, class_spellings, settled
+from evipath.ingest.vocabularies import stored_vocabulary
 from evipath.loaders.roles import Reread, is_label_field, reread
 from evipath.queries import lookup
 from evipath.results.summaries import Loaded
@@ -142,7 +143,7 @@ def _plan_labels(
     offered = {document.id: evidence.source_labels(document.records) for document in documents}
     staying = {label for of in stored.values() if of.origin != "source" for label in of.labels}
     given = [label for labels in offered.values() for label in labels]
-    spelling = class_spellings(given, staying, settings.get(RENAMED))
+    spelling = class_spellings(given, staying, settings.get(RENAMED), stored_vocabulary(store))
     for label in spelling:
         check_name(label, "a label")
     for id, labels in offered.items():

@@ -51,7 +51,7 @@ def load_sources(
     order: Order,
     options: dict[str, Any],
 ) -> Loaded:
-    tables = [links, options.get("labels")]
+    tables = [links, options.get("labels"), options.get("vocabulary")]
     if not sources and all(table is None for table in tables):
         return _switch_roles(store, order, options)
     # One server holds many sources, and a load of one does not finish a cut-off load of another.
@@ -63,6 +63,13 @@ def load_sources(
         for each in (*sources, *tables)
         if isinstance(each, str | os.PathLike | Store)
     ]
+    if options.get("vocabulary") is not None:
+        from evipath.loaders.vocabularies import read_vocabulary
+
+        order.vocabulary = read_vocabulary(options["vocabulary"])
+        alone = not sources and links is None and options.get("labels") is None
+        if alone and (options.get("label"), options.get("text")) != (None, None):
+            raise InputError("change --label or --text in a load of its own, without --vocabulary")
     if selection.node_label is not None:
         if len(sources) != 1 or links is not None or not _is_server(sources[0]):
             raise InputError("--node-label reads from one Neo4j URL or driver: give that alone")
@@ -102,7 +109,7 @@ def _switch_roles(store: Store, order: Order, options: dict[str, Any]) -> Loaded
     label, text = options.get("label"), options.get("text")
     if label is None and text is None:
         raise InputError(
-            "there is nothing to load: give a source, links or labels; "
+            "there is nothing to load: give a source, links, labels or a vocabulary; "
             "or --label or --text alone, to change those fields for the whole collection"
         )
     if order.language or any(
@@ -149,7 +156,7 @@ def _load_files(
     Analyser(order.language or "none")
     with store.writing(create=bool(sources) or links is not None):
         stored = store.documents() if store.settings() else {}
-        corpus = reconciled(store, stored, corpus)
+        corpus = replace(reconciled(store, stored, corpus), answered=corpus.answered)
         unmatched = sheet.apply(corpus, stored) if sheet else []
         loaded = load(store, corpus, order)
     return replace(loaded, unmatched_labels=unmatched)

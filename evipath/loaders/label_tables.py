@@ -48,6 +48,8 @@ class LabelTable:
             )
         self._column: int | None
         if own_table(table.headers):
+            # Our "name" is that of the class, and no title.
+            self._keys = [key for key in self._keys if columns.key(table.headers[key[0]]) != "name"]
             self._column = named[0] if named else own_tables.label_column(table)
             return
         rest = [at for at, _ in headers if at not in dict(self._keys)]
@@ -80,6 +82,8 @@ class LabelTable:
             else:
                 unmatched.append(f"{table.origin(row)}: {rows[row][:100] or 'no key'}")
         corpus.documents = [*corpus.documents, *found.values()]
+        if own_table(table.headers) == "review":
+            corpus.answered = [*corpus.answered, *found]
         corpus.notes.append(f"{table.name}: its rows label {len(found):,} of the documents")
         return unmatched
 

@@ -34,6 +34,7 @@ class LoadOptions:
     references: str | None = None
     record: str | None = None
     labels: str | os.PathLike[str] | Frame | None = None
+    vocabulary: str | os.PathLike[str] | Frame | Iterable[Any] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.text, str):

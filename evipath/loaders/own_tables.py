@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from evipath.loaders.exports import own_rows
 from evipath.loaders.exports.own_tags import origin_meant
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.rows import labels_in, read_documents, restates
-from evipath.support.marks import EXPORT_COLUMNS, ORIGINAL, own_table
+from evipath.support.marks import ANSWERS, EXPORT_COLUMNS, ORIGINAL, own_table
 from evipath.support.records import Corpus, Document, Origin
 
 _GUARD = re.compile(r"""^'(?=\s*[=+\-@]|[\t\r\n])|(?<=[;\t\r\n])'(?=[\s"]*[=+\-@])""")
@@ -35,6 +36,8 @@ def read(table: Table, options: LoadOptions) -> Corpus:
         for row, (id, labels, by) in enumerate(rows)
         if id
     ]
+    if own_table(table.headers) == "review":
+        corpus.answered = [each.id for each in corpus.documents if each.labels]
     return corpus
 
 
@@ -45,7 +48,16 @@ def unguarded(table: Table) -> Table:
         return _GUARD.sub("", cell) if isinstance(cell, str) and "'" in cell else cell
 
     cells = [list(map(plain, table.values(at))) for at in range(len(table.headers))]
-    return replace(table, headers=[str(plain(name)) for name in table.headers], columns=cells)
+    table = replace(table, headers=[str(plain(name)) for name in table.headers], columns=cells)
+    if own_table(table.headers) == "review" and (column := label_column(table)) is not None:
+        cells[column] = list(map(_as_answer, cells[column]))
+    return table
+
+
+def _as_answer(cell: object) -> object:
+    """In one spelling, and so never the "None" that stands for an unknown label."""
+    word = " ".join(str(cell).lower().split())
+    return word if isinstance(cell, str) and word in ANSWERS else cell
 
 
 def label_column(table: Table) -> int | None:
@@ -54,7 +66,9 @@ def label_column(table: Table) -> int | None:
     if own_table(names) != "review":
         return names.index("label")
     written = [at for at, name in enumerate(names) if _WRITTEN.fullmatch(name)]
-    return next(iter(columns.candidates(table, columns.LABEL, written)), None)
+    empty = [at for at in range(len(names)) if not any(table.texts(at))]
+    filled = columns.candidates(table, columns.LABEL, written + empty)
+    return next(iter(filled or columns.candidates(table, columns.LABEL, written)), None)
 
 
 def origins(table: Table, column: int | None) -> list[Origin]:
@@ -74,7 +88,7 @@ def _names(table: Table) -> list[str]:
 
 def _read_export(table: Table, options: LoadOptions) -> Corpus:
     by = origins(table, label_column(table))
-    table = _with_original_names(table)
+    table = _with_original_names(_without_class_names(table))
     telling = [
         table.columns[at]
         for at, name in enumerate(table.headers)
@@ -91,6 +105,23 @@ def _read_export(table: Table, options: LoadOptions) -> Corpus:
         if rows
     ]
     return Corpus.join(parts)
+
+
+def _without_class_names(table: Table) -> Table:
+    """The vocabulary's names would give the labels away. A record's own "name" stays."""
+    names = _names(table)
+    if "name" not in names:
+        return table
+    at = names.index("name")
+    pairs = zip(table.texts(names.index("label")), table.texts(at), strict=True)
+    uses = Counter((label, name) for label, name in pairs if name)
+    commonest = {label: count for (label, _), count in uses.most_common()[::-1]}
+    follows = 2 * sum(commonest.values()) > uses.total() > len(uses)
+    if not (follows or f"name{ORIGINAL}" in names):
+        return table
+    kept = [column for column in range(len(names)) if column != at]
+    headers, cells = [table.headers[c] for c in kept], [table.columns[c] for c in kept]
+    return replace(table, headers=headers, columns=cells)
 
 
 def _with_original_names(table: Table) -> Table:

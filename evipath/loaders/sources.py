@@ -43,8 +43,9 @@ def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     own = Corpus()
     # A file named twice, or both as `links` and by its folder, is read once.
     seen: set[str] = set()
-    if isinstance(options.labels, str | os.PathLike):
-        seen.add(os.path.realpath(Path(options.labels).expanduser()))
+    for table in options.labels, options.vocabulary:
+        if isinstance(table, str | os.PathLike):
+            seen.add(os.path.realpath(Path(table).expanduser()))
     links = [] if options.links is None else [_read_links(options.links, seen)]
     readers: list[Reader] = []
     for source in sources:

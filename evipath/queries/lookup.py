@@ -55,8 +55,14 @@ def document_ids(store: Store) -> list[str]:
 def unlabelled_ids(store: Store) -> list[str]:
     with store.reading():
         documents = store.document_numbers()
-        labelled = np.concatenate([documents[:0], *store.class_dsets().values()])
+        background = store.marked().get("none", documents[:0])
+        labelled = np.concatenate([background, *store.class_dsets().values()])
         return _ids(store, documents[~np.isin(documents, labelled)])
+
+
+def background_ids(store: Store) -> set[str]:
+    """The documents that are marked as belonging to no class."""
+    return set(_ids(store, store.marked().get("none", np.empty(0, np.int32))))
 
 
 def links(store: Store, edges: np.ndarray | None = None) -> Links:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evipath.results.predictions import SEPARATOR
+from evipath.results.names import SEPARATOR, Vocabulary, names_of, with_name
 from evipath.results.tables import Row, as_frame, as_text, printable
 from evipath.support.records import Document
 from evipath.text.analyser import Analyser
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PATHS_SHOWN = 10
 
+_UNLIKE = "None of these: the document resembles no class, and this one is only the nearest."
 _FALLBACKS = {
     "projection": "No rule is strong: this is the commonest class among documents like it.",
     "majority": "It shares no evidence with a labelled document: this is the largest class.",
@@ -88,6 +89,7 @@ class Explanation:
     summary: dict[str, Any]
     """What is particular to the method, such as each class's votes."""
     subject: Subject = field(compare=False)
+    vocabulary: Vocabulary = field(default_factory=dict, compare=False)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -101,6 +103,18 @@ class Explanation:
     def label(self) -> str:
         return SEPARATOR.join(self.labels)
 
+    @property
+    def name(self) -> str:
+        """What the vocabulary calls the label."""
+        return names_of(self.labels, self.vocabulary)
+
+    def named(self, *labels: str) -> str:
+        """Classes as they are shown: each id with its name."""
+        return SEPARATOR.join(with_name(label, self.vocabulary) for label in labels)
+
+    def caveat(self) -> str:
+        return _UNLIKE if self.summary.get("unlike") else ""
+
     def above(self, threshold: float) -> Explanation:
         """Without the labels that have less confidence."""
         kept = {label: share for label, share in self.confidences.items() if share >= threshold}
@@ -109,7 +123,10 @@ class Explanation:
     def __repr__(self) -> str:
         lines = [
             printable(f"{self.id}  {self.title}"),
-            printable(f"{self.label} (confidence {self.confidence:.3f}, by {self.method})"),
+            printable(
+                f"{self.named(*self.labels)} (confidence {self.confidence:.3f}, by {self.method})"
+            ),
+            *filter(None, [self.caveat()]),
         ]
         if self.evidence:
             rows = [(each.contribution, each.label, each.described()) for each in self.evidence]
@@ -127,14 +144,16 @@ class Explanation:
         summary = self.summary
         if "margin" not in summary:
             return _FALLBACKS.get(summary.get("decided_by", ""), "")
+        rival = self.named(summary["runner_up"]) if summary["runner_up"] else "not having the class"
         return printable(
             f"With {summary['remainder']:+.3f} from evidence not listed and a baseline of "
             f"{summary['baseline']:+.3f}, that makes log-odds of {summary['margin']:+.3f} "
-            f"against {summary['runner_up'] or 'not having the class'}."
+            f"against {rival}."
         )
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("id", "title", "label", "confidence", "confidences", "method")
+        names = ["id", "title", "label", "confidence", "confidences", "method"]
+        names += ["name"] * bool(self.vocabulary)
         evidence = [each.to_dict() for each in self.evidence]
         return {name: getattr(self, name) for name in names} | self.summary | {"evidence": evidence}
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from evipath.results.predictions import SEPARATOR
-from evipath.results.tables import Row, Table, as_text
+from evipath.results.names import SEPARATOR, Vocabulary, names_of
+from evipath.results.tables import Row, Table
 from evipath.support.marks import EXPORT_COLUMNS, ORIGINAL
 
 PREDICTED = "predicted"
@@ -64,6 +64,7 @@ class Export(Table):
     """Documents with their labels and their original columns, in order of id."""
 
     entries: list[Entry]
+    vocabulary: Vocabulary = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -71,11 +72,17 @@ class Export(Table):
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
 
-    def to_text(self, most: int | None = None) -> str:
+    def _shown(self, most: int | None) -> tuple[list[str], list[Row]]:
         """Only the first columns: a whole record is too wide for a screen."""
         rows = [["" if c is None else c for c in each.cells()[:5]] for each in self.entries[:most]]
-        hidden = len(self) - len(rows)
-        return as_text(EXPORT_COLUMNS[:5], rows) + (f"\n... and {hidden:,} more" if hidden else "")
+        return self._with_names(list(EXPORT_COLUMNS[:5]), list(rows))
+
+    def _with_names(self, header: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:
+        if not self.vocabulary:
+            return header, rows
+        header = [name + ORIGINAL * (name.casefold() == "name") for name in header]
+        names = (names_of(entry.labels, self.vocabulary) for entry in self.entries)
+        return [*header, "name"], [(*row, name) for row, name in zip(rows, names, strict=False)]
 
     def table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
         ours = [entry.cells() for entry in self.entries]
@@ -91,9 +98,10 @@ class Export(Table):
                     name += ORIGINAL
             header.append(name)
             kept.append(cells)
-        return header, [
+        rows: list[Row] = [
             (*row, *(cells.get(at, "") for cells in kept)) for at, row in enumerate(ours[:most])
         ]
+        return self._with_names(header, rows)
 
     def _originals(self) -> dict[str, tuple[str, dict[int, str]]]:
         """Each column's name and filled cells. Files that differ in case share a column."""

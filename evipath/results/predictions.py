@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from evipath.results.names import SEPARATOR, Vocabulary, names_of
 from evipath.results.tables import Row, Table
 
-SEPARATOR = ";"
+UNLIKE = "none of these"
 
 
 class Prediction(NamedTuple):
@@ -21,6 +22,8 @@ class Prediction(NamedTuple):
     """That of the best class."""
     runners_up: tuple[tuple[str, float], ...] = ()
     """The next classes with their confidences, if `top` asked for them."""
+    unlike: bool = False
+    """Whether the document resembles no class."""
 
     @property
     def label(self) -> str:
@@ -44,7 +47,9 @@ class Predictions(Table):
         top: int = 1,
         titles: Mapping[str, str] | None = None,
         stored: Mapping[str, tuple[str, ...]] | None = None,
+        unlike: Sequence[bool] | None = None,
     ):
+        self.vocabulary: Vocabulary = {}
         self.ids = ids
         self.classes = classes
         self.confidences = confidences
@@ -53,7 +58,9 @@ class Predictions(Table):
         self._stored = stored
         self._top = min(top, len(classes))
         best = confidences.max(axis=1, initial=0).tolist()
-        self._listed = list(map(Prediction, ids, labels, best, self._runners_up()))
+        flags = [False] * len(ids) if unlike is None else list(map(bool, unlike))
+        self._has_unlike = any(flags)
+        self._listed = list(map(Prediction, ids, labels, best, self._runners_up(), flags))
 
     def _runners_up(self) -> list[tuple[tuple[str, float], ...]]:
         if self._top < 2:
@@ -87,5 +94,16 @@ class Predictions(Table):
             header.append("stored")
             rows = [(*row, SEPARATOR.join(stored.get(str(row[0]), ()))) for row in rows]
         if (titles := self._titles) is not None:
-            return [*header, "title"], [(*row, titles.get(str(row[0]), "")) for row in rows]
+            header.append("title")
+            rows = [(*row, titles.get(str(row[0]), "")) for row in rows]
+        if self.vocabulary:
+            header += ["name", *(f"name_{rank}" for rank in range(2, self._top + 1))]
+            rows = [(*row, *self._names(of)) for row, of in zip(rows, self, strict=False)]
+        if self._has_unlike:
+            header.append("note")
+            rows = [(*row, UNLIKE * of.unlike) for row, of in zip(rows, self, strict=False)]
         return header, rows
+
+    def _names(self, prediction: Prediction) -> list[str]:
+        cells = [prediction.labels, *([label] for label, _ in prediction.runners_up)]
+        return [names_of(labels, self.vocabulary) for labels in cells]

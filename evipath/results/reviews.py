@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from evipath.results.tables import Row, Table
+from evipath.results.names import Vocabulary, names_in
+from evipath.results.tables import Row, Table, printable
 
 
 class Candidate(NamedTuple):
@@ -19,11 +20,28 @@ class Candidate(NamedTuple):
     title: str
 
 
+class Suggestion(Candidate):
+    """A candidate with enough of its text to label it by."""
+
+    abstract = ""
+
+
 @dataclass(repr=False)
 class Review(Table):
     """Documents to look at, the most pressing first."""
 
     candidates: list[Candidate]
+    notes: list[str] = field(default_factory=list)
+    stopping: Any = None
+    """Of a search for one class: whether enough of it has been found."""
+    estimate: Any = None
+    """Of a check: what the labels of the random sample say so far."""
+    to_label: bool = False
+    """Whether the table has the abstracts, and an empty column for the labels."""
+    vocabulary: Vocabulary = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.to_label |= any(isinstance(each, Suggestion) for each in self.candidates)
 
     def __len__(self) -> int:
         return len(self.candidates)
@@ -31,6 +49,24 @@ class Review(Table):
     def __getitem__(self, place: int) -> Candidate:
         return self.candidates[place]
 
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *map(printable, self.notes)])
+
     def table(self, most: int | None = None) -> tuple[list[str], list[Row]]:
-        # No column is called "label", so that loading this table cannot set labels by accident.
-        return list(Candidate._fields), list(self.candidates[:most])
+        header, rows = self._shown(most)
+        if not self.to_label:
+            return header, rows
+        # "label" is never filled here, so that loading this table cannot set labels by accident.
+        abstracts = (getattr(each, "abstract", "") for each in self.candidates)
+        rows = [(*row, abstract, "") for row, abstract in zip(rows, abstracts, strict=False)]
+        return [*header, "abstract", "label"], rows
+
+    def _shown(self, most: int | None) -> tuple[list[str], list[Row]]:
+        listed = self.candidates[:most]
+        if not self.vocabulary:
+            return list(Candidate._fields), list(listed)
+        named = {"name": "predicted"} | ({} if self.to_label else {"stored_name": "stored"})
+        return [*Candidate._fields, *named], [
+            (*each, *(names_in(getattr(each, of), self.vocabulary) for of in named.values()))
+            for each in listed
+        ]

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evipath.results.tables import ROWS_SHOWN, as_frame, as_text, counted, printable, some_of
+from evipath.results.names import Vocabulary
+from evipath.results.tables import ROWS_SHOWN, Row, as_frame, as_text, counted, printable, some_of
 from evipath.support.lists import distinct
 
 if TYPE_CHECKING:
@@ -49,16 +50,42 @@ class Info:
     class_sizes: dict[str, int]
     unfinished: bool
     """A write was cut off; running it again finishes it."""
+    skipped: int = 0
+    none: int = 0
+    """Documents that a person found to belong to no class."""
+    class_names: dict[str, str] = field(default_factory=dict)
+    """From the vocabulary, by id."""
 
     @classmethod
-    def of(cls, totals: Mapping[str, Any], class_dsets: Mapping[str, np.ndarray]) -> Info:
+    def of(
+        cls,
+        totals: Mapping[str, Any],
+        class_dsets: Mapping[str, np.ndarray],
+        marked: Mapping[str, np.ndarray],
+        vocabulary: Vocabulary,
+    ) -> Info:
         labelled = distinct(np.concatenate([np.empty(0, np.int32), *class_dsets.values()]))
-        sizes = {label: len(class_dsets[label]) for label in sorted(class_dsets)}
-        return cls(labelled=len(labelled), classes=len(sizes), class_sizes=sizes, **totals)
+        sizes = {c: len(class_dsets.get(c, ())) for c in sorted({*class_dsets, *vocabulary})}
+        return cls(
+            labelled=len(labelled),
+            classes=len(sizes),
+            class_sizes=sizes,
+            skipped=len(marked.get("skipped", ())),
+            none=len(marked.get("none", ())),
+            class_names={id: concept.name for id, concept in vocabulary.items()},
+            **totals,
+        )
 
     def __repr__(self) -> str:
-        sizes = as_text(("class", "documents"), list(self.class_sizes.items()))
+        sizes = as_text(*self._classes())
         return f"{self.summary()}\n\n{sizes}" if self.class_sizes else self.summary()
+
+    def _classes(self) -> tuple[list[str], list[Row]]:
+        sizes = self.class_sizes.items()
+        if not self.class_names:
+            return ["class", "documents"], list(sizes)
+        rows: list[Row] = [(id, size, self.class_names.get(id, "")) for id, size in sizes]
+        return ["class", "documents", "name"], rows
 
     def summary(self) -> str:
         lines = [
@@ -68,6 +95,8 @@ class Info:
             f"with an end outside ({counted(self.stubs, 'stub')})",
             f"{counted(self.terms, 'term')} in {counted(self.paths, 'path')}",
         ]
+        if self.none or self.skipped:
+            lines.insert(1, f'{self.none:,} marked "none of these", {self.skipped:,} skipped')
         if self.unfinished:
             lines.append("A write is unfinished: run it again to finish it, or `undo` it.")
         return "\n".join(lines)
@@ -76,7 +105,7 @@ class Info:
         return asdict(self)
 
     def to_frame(self) -> pd.DataFrame:
-        return as_frame(("class", "documents"), self.class_sizes.items())
+        return as_frame(*self._classes())
 
 
 @dataclass(repr=False, kw_only=True)

@@ -29,11 +29,15 @@ class Table(ABC):
     @abstractmethod
     def table(self, most: int | None = None) -> tuple[list[str], list[Row]]: ...
 
+    def _shown(self, most: int | None) -> tuple[list[str], list[Row]]:
+        """The columns for a screen."""
+        return self.table(most)
+
     def __repr__(self) -> str:
         return self.to_text(ROWS_SHOWN)
 
     def to_text(self, most: int | None = None) -> str:
-        header, rows = self.table(most)
+        header, rows = self._shown(most)
         hidden = len(self) - len(rows)
         return as_text(header, rows) + (f"\n... and {hidden:,} more" if hidden else "")
 

@@ -22,6 +22,10 @@ SMALL_MARKS = str.maketrans(",;", "\ufe50\ufe54")
 """For a class in BibTeX: Zotero cuts keywords at every comma and semicolon, even between braces."""
 MAKER = "written by evipath"
 MARK_BYTES = 4096
+ANSWERS: dict[str, Literal["none", "skipped"]] = {
+    "none": "none", "none of these": "none", "skip": "skipped", "skipped": "skipped",
+}  # fmt: skip
+"""What a person may write in a review in place of a class, and the mark that it sets."""
 
 OwnTable = Literal["predictions", "review", "export"]
 _PREDICTED = re.compile(r"(label|confidence)_\d+|stored")
@@ -34,13 +38,13 @@ def own_table(headers: Iterable[str]) -> OwnTable | None:
     names = [name for header in headers if (name := header.strip('" ').lower())]
     if tuple(names[: len(EXPORT_COLUMNS)]) == EXPORT_COLUMNS:
         return "export"
-    if names[:1] == ["id"] and {"stored", "predicted"} <= set(names):
+    if names[:1] == ["id"] and "stored" in names and {"predicted", "snippet"} & set(names):
         return "review"
     if names[:3] != ["id", "label", "confidence"]:
         return None
     # Other programs write these three too, before their texts.
     rest = names[3:]
-    titled = rest[:1] == ["title"] and not any(map(_USERS_TEXT.search, rest))
+    titled = rest[:1] in (["title"], ["name"], ["note"]) and not any(map(_USERS_TEXT.search, rest))
     return "predictions" if not rest or titled or _PREDICTED.fullmatch(rest[0]) else None
 
 

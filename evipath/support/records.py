@@ -247,6 +247,8 @@ class Corpus:
     unlinks: Links = field(default_factory=Links)
     """Stored links that `links` has under a better name."""
     match_rate: MatchRate | None = None
+    answered: list[str] = field(default_factory=list)
+    """The documents that a filled-in review labels, in its order. A label there may be a mark."""
 
     @classmethod
     def join(cls, parts: Sequence[Corpus]) -> Corpus:
@@ -258,4 +260,5 @@ class Corpus:
             sum((part.skipped for part in parts), Counter()),
             [note for part in parts for note in part.notes],
             withheld=sorted(set().union(*withheld)) if withheld else None,
+            answered=[id for part in parts for id in part.answered],
         )

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable
 from evipath.engine.method import check_number
 from evipath.ingest.history import last_loaded
 from evipath.ingest.labels import class_spellings
-from evipath.queries.lookup import labelled_documents
+from evipath.ingest.vocabularies import stored_vocabulary
+from evipath.queries.lookup import background_ids, labelled_documents
 from evipath.results.export import PREDICTED, Entry, Export
+from evipath.results.names import Vocabulary
 from evipath.support.errors import InputError
 from evipath.verbs.classify import Wishes, classified
 from evipath.verbs.descriptions import described
@@ -27,14 +29,21 @@ def exported(
         check_number("precision", precision, 0.0, 1.0)
     store = workspace.store
     with store.reading():
-        known = [label for label, members in store.class_dsets().items() if len(members)]
-        wanted = _spelt_as_stored(subset_of(classes) or (), known)
-        documents = labelled_documents(store)
+        vocabulary = stored_vocabulary(store)
+        known = {*store.class_dsets(), *vocabulary}
+        wanted = _spelt_as_stored(subset_of(classes) or (), known, vocabulary)
+        background = background_ids(store)
+        documents = everything = labelled_documents(store)
         if last_load:
             latest = set(last_loaded(store))
             documents = [each for each in documents if each.id in latest]
     predicted = {}
-    if known and (unlabelled := [each.id for each in documents if not each.labels]):
+    unlabelled = [each.id for each in documents if not each.labels and each.id not in background]
+    # The other methods learn from labels alone.
+    can_predict = any(each.labels for each in everything) or (
+        known and request.method.name == "fused"
+    )
+    if can_predict and unlabelled:
         wishes = Wishes(False, False, precision, 1, False, None)
         predicted = {each.id: each for each in classified(workspace, request, unlabelled, wishes)}
     entries = []
@@ -44,15 +53,18 @@ def exported(
             labels, confidence = guess.labels, guess.confidence
         if not wanted or wanted.intersection(labels):
             whence = (PREDICTED if guess else origin) if labels else ""
+            whence = "person" if document.id in background else whence
             columns = dict(document.record)
             entries.append(
                 Entry(document.id, labels, whence, confidence, described(document), columns)
             )
-    return Export(entries)
+    return Export(entries, vocabulary)
 
 
-def _spelt_as_stored(classes: Iterable[str], known: Collection[str]) -> set[str]:
-    spelt = set(class_spellings(classes, known).values())
+def _spelt_as_stored(
+    classes: Iterable[str], known: Collection[str], vocabulary: Vocabulary
+) -> set[str]:
+    spelt = set(class_spellings(classes, known, None, vocabulary).values())
     if missing := sorted(spelt.difference(known)):
         raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
     return spelt

@@ -65,6 +65,10 @@ CALL (c) {
 WITH c, members WHERE members <> []
 RETURN toStringOrNull(c.name), members
 
+// name: listed_classes
+MATCH (c:EvipathClass {collection: $collection}) WHERE c.name IS NOT NULL AND c.listed
+RETURN collect([c.name, c.title, c.description])
+
 // name: all_links
 MATCH (source:EvipathNode {collection: $collection})-[:CITES]->(target:EvipathNode)
 WHERE source.number >= 0 AND target.collection = $collection

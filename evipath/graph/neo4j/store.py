@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from evipath.graph.codec import decode_arrays, decode_document, encode_arrays
+from evipath.graph.concepts import VOCABULARY, encode_vocabulary
 from evipath.graph.neo4j.atomic import atomic_write
+from evipath.graph.neo4j.classes import write_classes
 from evipath.graph.neo4j.cypher import KINDS, Cypher
 from evipath.graph.neo4j.edges import read_all_edges, read_edges
 from evipath.graph.neo4j.evidence import save_evidence
@@ -184,6 +186,9 @@ class Neo4jStore(Store):
             state = self.state(required=False)
             if not change.is_atomic:
                 write_in_batches(self, self.cypher, state, change)
+                if change.vocabulary is not None:
+                    write_classes(self.cypher, change.vocabulary)
+                    self.write_arrays(VOCABULARY, encode_vocabulary(change.vocabulary))
                 return
             numbers = self.numbers("node", list(change.labellings))
             work = atomic_write(self.cypher, state, change, numbers)
@@ -235,6 +240,7 @@ class Neo4jStore(Store):
     def _migrate(self, transaction: Any) -> None:
         """Format 2 reads the documents and labels of format 1 as they are, but not its fits."""
         self.cypher.run(transaction, "delete_fits")
+        self.cypher.run(transaction, "caption_classes")
         self.cypher.run(transaction, "update_collection", properties={"format": FORMAT_VERSION})
 
     @contextmanager

@@ -39,6 +39,8 @@ CALL db.createProperty('entry')
 CALL db.createProperty('origin')
 CALL db.createProperty('turn')
 CALL db.createProperty('mark')
+CALL db.createProperty('title')
+CALL db.createProperty('listed')
 CALL db.createRelationshipType('LABELLED')
 
 // name: lock
@@ -82,7 +84,23 @@ MERGE (child)-[:CHILD_OF]->(parent)
 // name: add_classes
 UNWIND $names AS name
 MERGE (c:EvipathClass {collection: $collection, name: name})
+ON CREATE SET c:EvipathClass{:Class}, c.title = name
+
+// name: list_classes
+// A class of the vocabulary is `listed`, and stays when no document has it.
+UNWIND $classes AS row
+MERGE (c:EvipathClass {collection: $collection, name: row[0]})
 ON CREATE SET c:EvipathClass{:Class}
+SET c.listed = true, c.title = row[1], c.description = row[2]
+
+// name: unlist_classes
+UNWIND $classes AS name
+MATCH (c:EvipathClass {collection: $collection, name: name})
+SET c.listed = null, c.title = name, c.description = null
+
+// name: caption_classes
+MATCH (c:EvipathClass {collection: $collection}) WHERE c.name IS NOT NULL AND c.title IS NULL
+SET c.title = c.name
 
 // name: add_links
 // Each node is looked up once; the links then name their ends by position.
@@ -192,7 +210,8 @@ WHERE NOT n:EvipathDocument AND NOT EXISTS { (n)-[:CITES]-() }
 DETACH DELETE n
 
 // name: drop_unused_classes
-MATCH (c:EvipathClass {collection: $collection}) WHERE c.name IS NOT NULL AND NOT EXISTS { (c)--() }
+MATCH (c:EvipathClass {collection: $collection})
+WHERE c.name IS NOT NULL AND c.listed IS NULL AND NOT EXISTS { (c)--() }
 DELETE c
 
 // name: delete_array

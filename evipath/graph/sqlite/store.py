@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from evipath.graph.codec import decode_arrays, decode_document, encode_arrays, to_json
+from evipath.graph.concepts import VOCABULARY, encode_vocabulary
 from evipath.graph.sqlite.cells import read_edges
 from evipath.graph.sqlite.database import Database
 from evipath.graph.sqlite.labellings import decode_labelling
@@ -126,6 +127,8 @@ class EmbeddedStore(Store):
     def write(self, change: Change) -> None:
         with self.writing():
             write_change(self, self._database, change)
+            if change.vocabulary is not None:
+                self.write_arrays(VOCABULARY, encode_vocabulary(change.vocabulary))
 
     def save_predictions(self, explanations: Mapping[str, str], replace_all: bool = False) -> None:
         with self.writing():
