@@ -14,6 +14,7 @@ from benchmarks import (
     rules,
     scale,
     scanb,
+    screening,
     speed,
 )
 from benchmarks.corpora import CORPORA, folder
@@ -24,6 +25,7 @@ from evipath.cli.options import listed
 SUITES = {
     "fused": fused,
     "gnn": gnn,
+    "screening": screening,
     "encoder": encoder,
     "speed": speed,
     "scale": scale,

@@ -1,0 +1,1 @@
+"""Find the documents of one class, and tell when to stop looking."""
