@@ -129,6 +129,7 @@ def test_names_are_shown_and_never_come_back_as_text(tmp_path):
     assert (row[1], row[4]) == ("AST", "Astronomy")
     why = papers.explain("p07")
     assert "AST (Astronomy)" in repr(why) and "AST (Astronomy)" in why.to_html()
+    assert "labelled Astronomy" in why.to_html()
     text = papers.document("p07").fields
     papers.classify("p07").to_file(tmp_path / "p.csv")
     papers.load(tmp_path / "p.csv")

@@ -56,9 +56,9 @@ class Evidence:
     """For a rule: `count` of the `cover` labelled documents that match have the class. For a
     linked document: the classes that it is `labelled` with."""
 
-    def described(self) -> str:
+    def described(self, vocabulary: Vocabulary | None = None) -> str:
         if labels := self.details.get("labelled"):
-            return f"{self.text}, labelled {SEPARATOR.join(labels)}"
+            return f"{self.text}, labelled {names_of(labels, vocabulary or {})}"
         if "cover" not in self.details:
             return self.text
         return f"{self.text} ({self.details['count']:,} of {self.details['cover']:,})"
@@ -129,7 +129,10 @@ class Explanation:
             *filter(None, [self.caveat()]),
         ]
         if self.evidence:
-            rows = [(each.contribution, each.label, each.described()) for each in self.evidence]
+            rows = [
+                (each.contribution, self.named(each.label), each.described(self.vocabulary))
+                for each in self.evidence
+            ]
             lines += ["", as_text(("weight", "for", "evidence"), rows)]
         if account := self.account():
             lines.append(account)

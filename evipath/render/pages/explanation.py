@@ -10,6 +10,7 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from evipath.render.pages import rendered
+from evipath.results.names import names_of
 from evipath.text.analyser import Analyser, is_verbatim
 
 if TYPE_CHECKING:
@@ -39,7 +40,10 @@ def page(why: Explanation) -> str:
         why=why,
         passages=passages,
         strongest_word=max((abs(w) for _, pieces in passages for _, w in pieces), default=1),
-        bars=[(each.described(), w) for each, w in zip(why.evidence, weights, strict=False)],
+        bars=[
+            (each.described(why.vocabulary), w)
+            for each, w in zip(why.evidence, weights, strict=False)
+        ],
         largest=max(map(abs, weights), default=1),
         elements=json.dumps(_elements(why, weights)),
     )
@@ -101,7 +105,8 @@ def _elements(why: Explanation, weights: list[float]) -> list[dict[str, Any]]:
                 edge(last, note(node(each.kind, each.name, each.caption, -1), item), "", item)
             for step, hop in enumerate(each.route, 1):
                 labels = evidence.details.get("labelled") if step == len(each.route) else None
-                suffix = f" ({labels[0][:24]}{', ...' * (len(labels) > 1)})" if labels else ""
+                name = names_of(labels[:1], why.vocabulary) if labels else ""
+                suffix = f" ({name[:24]}{', ...' * (len(labels) > 1)})" if labels else ""
                 reached = note(node("document", hop.id, hop.title, step, suffix), item)
                 ends = (reached, last) if hop.link == "cited by" else (last, reached)
                 edge(*ends, "cites" if hop.link.startswith("cite") else "", item)
