@@ -17,12 +17,12 @@ MOST_CHARACTERS = 10_000
 
 
 def word_pairs(documents: Sequence[Document]) -> Lists:
-    """As they are spelt, and with stop words: "were randomised" tells what kind of study it is."""
+    """Words and their pairs, unstemmed and with stop words: "we found" tells a kind of study."""
     texts = (
         [text for path, text in sorted((each.fields or {}).items()) if not is_verbatim(path)]
         for each in documents
     )
-    return _counted(texts, Analyser("none"), with_words=False)
+    return _counted(texts, Analyser("none"))
 
 
 def title_terms(documents: Sequence[Document], analyser: Analyser) -> Lists:
@@ -31,10 +31,10 @@ def title_terms(documents: Sequence[Document], analyser: Analyser) -> Lists:
         [text for text in (each.fields or {}).values() if text.strip() == each.title][:1]
         for each in documents
     )
-    return _counted(titles, analyser, with_words=True)
+    return _counted(titles, analyser)
 
 
-def _counted(documents: Iterable[list[str]], analyser: Analyser, with_words: bool) -> Lists:
+def _counted(documents: Iterable[list[str]], analyser: Analyser) -> Lists:
     """No pair reaches from one text into the next."""
     numbers: dict[str, int] = defaultdict(count(1).__next__)
     stream: list[int] = []
@@ -47,8 +47,7 @@ def _counted(documents: Iterable[list[str]], analyser: Analyser, with_words: boo
     words = np.array(stream, np.int32)
     owners = np.repeat(np.arange(len(ends) - 1, dtype=np.int32), np.diff(ends))
     at = np.flatnonzero((words[:-1] > 0) & (words[1:] > 0))
-    keys = pair_keys(words[at], words[at + 1])
-    if with_words:
-        alone = np.flatnonzero(words)
-        at, keys = np.concatenate([at, alone]), np.concatenate([keys, words[alone]])
+    alone = np.flatnonzero(words)
+    keys = np.concatenate([pair_keys(words[at], words[at + 1]), words[alone]])
+    at = np.concatenate([at, alone])
     return Lists.from_pairs(owners[at], np.unique(keys, return_inverse=True)[1], len(ends) - 1)

@@ -11,9 +11,9 @@ from evipath.engine.kernels import summing_kernel
 from evipath.engine.screening.space import Space
 from evipath.support.lists import Lists
 
-COST = 0.25
+COST = 0.3
 # Together, the documents found weigh this many times the others: to miss one is what costs.
-FOUND_WEIGHT = 10.0
+FOUND_WEIGHT = 15.0
 TOLERANCE, MOST_PASSES = 0.01, 200
 BEST_MATCHES = 10
 

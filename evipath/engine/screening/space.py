@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Each view's share of the likeness of two documents.
-WORDS, PAIRS, TITLES, LINKS, TOPICS = 0.4, 0.6, 0.04, 0.4, 0.3
+WORDS, PAIRS, TITLES, LINKS, TOPICS = 0.25, 0.9, 0.04, 0.6, 0.3
 # Coarse and fine topics are used together, since no one number of axes suits every collection.
 AXES = (16, 32, 64)
 LINKED_SHARE = 0.5
-LANDMARKS = 256
-SHARPNESS = 2.0
+LANDMARKS = 384
+SHARPNESS = 2.5
 
 
 class Space(NamedTuple):
