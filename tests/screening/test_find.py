@@ -27,7 +27,7 @@ def papers(tmp_path):
         filler = (f"w{number}" for number in random.integers(0, 80, 8))
         return " ".join([*random.choice(topic.split(), 4), *filler])
 
-    rows = [(id, "", text(id)) for id in sorted(WANTED + REST)] + [("blank", "", "")]
+    rows = [(id, f"On {id}", text(id)) for id in sorted(WANTED + REST)] + [("blank", "", "")]
     with evipath.open(tmp_path / "papers.db") as collection:
         collection.load(written(tmp_path / "papers.csv", "id,title,abstract", rows))
         yield collection

@@ -13,7 +13,6 @@ from evipath.text.pairs import word_pairs
 
 def test_the_scores_are_those_of_the_best_squared_hinge_model(monkeypatch):
     monkeypatch.setattr(ranker, "TOLERANCE", 1e-5)
-    monkeypatch.setattr(ranker, "MOST_PASSES", 10_000)
     random = np.random.default_rng(0)
     columns = random_array((60, 30), density=0.4, format="csr", random_state=random)
     space = Space(Lists.of(columns), random.normal(size=(60, 4)).astype(np.float32))

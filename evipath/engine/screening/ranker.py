@@ -85,7 +85,7 @@ def _margins(space: Space, found: np.ndarray, others: np.ndarray) -> np.ndarray:
     of_columns = np.zeros(_width(space), np.float32)
     of_topics = np.zeros(space.topics.shape[1], np.float32)
     costs = weights_of(len(found), len(others))
-    _descend(space.columns, space.topics, rows, signs, costs, of_columns, of_topics)
+    _descend(*space, rows, signs, costs, of_columns, of_topics, TOLERANCE)
     return _products(space, of_columns, of_topics)
 
 
@@ -107,11 +107,13 @@ def _descend(
     costs: np.ndarray,
     of_columns: np.ndarray,
     of_topics: np.ndarray,
+    tolerance: float,
 ) -> None:
     """Fill the weights of a squared-hinge SVM, by dual coordinate descent (Hsieh et al. 2008)."""
     starts, items, values = columns
     duals, curvatures, bias = np.zeros(len(rows)), 1 + 0.5 / costs, 0.0
-    for at, row in enumerate(rows):
+    for at in range(len(rows)):
+        row = rows[at]
         for entry in range(starts[row], starts[row + 1]):
             curvatures[at] += values[entry] ** 2
         for axis in range(len(of_topics)):
@@ -124,7 +126,8 @@ def _descend(
             other = state % (place + 1)
             order[place], order[other] = order[other], order[place]
         steepest = 0.0
-        for at in order:
+        for place in range(len(rows)):
+            at = int(order[place])
             row, margin = rows[at], np.float32(bias)
             for entry in range(starts[row], starts[row + 1]):
                 margin += values[entry] * of_columns[items[entry]]
@@ -137,10 +140,10 @@ def _descend(
             steepest = max(steepest, abs(slope))
             duals[at] += change
             step = np.float32(change * signs[at])
-            bias += step
+            bias += float(step)
             for entry in range(starts[row], starts[row + 1]):
                 of_columns[items[entry]] += step * values[entry]
             for axis in range(len(of_topics)):
                 of_topics[axis] += step * topics[row, axis]
-        if steepest < TOLERANCE:
+        if steepest < tolerance:
             break
