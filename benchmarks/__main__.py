@@ -14,6 +14,7 @@ from benchmarks import (
     rules,
     scale,
     scanb,
+    scarce,
     screening,
     speed,
 )
@@ -24,6 +25,7 @@ from evipath.cli.options import listed
 # A suite is a module with CORPORA, its default corpora, and run(corpora), which gives Markdown.
 SUITES = {
     "fused": fused,
+    "scarce": scarce,
     "gnn": gnn,
     "screening": screening,
     "encoder": encoder,

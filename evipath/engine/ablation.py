@@ -28,7 +28,9 @@ def gains(
 
     whole = score(method, graph)
     lost = {name: whole - score(method, less) for name, less in _lesser_graphs(graph)}
-    lost |= {name: whole - score(less, graph) for name, less in method.lesser(graph).items()}
+    lost |= {
+        name: whole - score(less, graph) for name, less in method.lesser(graph, training).items()
+    }
     return lost, int(tested[len(parts) - 1])
 
 

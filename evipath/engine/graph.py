@@ -9,16 +9,18 @@ from __future__ import annotations
 import threading
 from bisect import bisect_left
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from evipath.engine.keys import keys_of
+from evipath.engine.keys import keys_of, mixed
 from evipath.support.lists import Lists, pair_keys, run_starts
 
 Derived = TypeVar("Derived")
+KEEPER = "keeper"
+"""Among what is derived, so that a changed copy of a graph never gets the original's arrays."""
 
 
 class Vectors(NamedTuple):
@@ -117,6 +119,11 @@ class Graph:
         return self.derived("keys", lambda: keys_of(self.ids))
 
     @cached_property
+    def wiring(self) -> int:
+        """A checksum of a snapshot's links, which users may edit in Cypher."""
+        return int(mixed(mixed(self.keys)[self.cites.owners()] + self.keys[self.cites.items]).sum())
+
+    @cached_property
     def everything(self) -> Queries:
         """Every row, without a copy."""
         lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
@@ -142,6 +149,11 @@ class Graph:
             self._derived[key] = kept = source, build()
         return kept[1]
 
+    def kept(self, name: str, build: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+        """Arrays that depend on no label and are slow to build, from the keeper if there is one."""
+        keeper = self._derived.get(KEEPER)
+        return keeper(name, build) if keeper else build()
+
     def queries(self, rows: np.ndarray) -> Queries:
         """Stored documents, ready to classify."""
         return self.everything.take(rows)
@@ -159,10 +171,23 @@ class Queries(NamedTuple):
     vectors: np.ndarray
     """Without columns, but for unstored documents where the graph has vectors."""
 
+    are_stored: bool = True
+
     def take(self, positions: np.ndarray) -> Queries:
-        features, elements, lengths, cites, cited_by = (of.take(positions) for of in self[1:-1])
+        features, elements, lengths, cites, cited_by = (of.take(positions) for of in self[1:6])
         rows, vectors = self.rows[positions], self.vectors[positions]
-        return Queries(rows, features, elements, lengths, cites, cited_by, vectors)
+        return Queries(rows, features, elements, lengths, cites, cited_by, vectors, self.are_stored)
+
+
+@dataclass(eq=False)
+class Names:
+    """What a vocabulary calls each class."""
+
+    terms: list[dict[str, float]]
+    """The terms of its name and its description, with their weights."""
+    texts: list[str]
+    vectors: np.ndarray | None = None
+    """Of the texts, where the store has an encoder."""
 
 
 class Identity:
@@ -180,6 +205,9 @@ class Training:
     several: bool
     """Whether any document has more than one label."""
     identity: Identity = field(default_factory=Identity)
+    names: Names | None = None
+    background: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
+    """The rows that someone has marked as none of the classes."""
 
     @classmethod
     def of(cls, classes: list[str], labels: Lists) -> Training:
@@ -209,7 +237,18 @@ class Training:
         """The labels of these rows alone."""
         keep = np.zeros(self.labels.length, bool)
         keep[rows] = True
-        return Training.of(self.classes, self.labels.where(np.repeat(keep, self.labels.sizes())))
+        kept = Training.of(self.classes, self.labels.where(np.repeat(keep, self.labels.sizes())))
+        return replace(kept, names=self.names, background=self.background)
+
+    @cached_property
+    def known(self) -> Training:
+        """Without the classes that no document has."""
+        if self.sizes.all():
+            return self
+        moved = (np.cumsum(self.sizes > 0) - 1).astype(np.int32)
+        classes = [name for name, size in zip(self.classes, self.sizes, strict=True) if size]
+        labels = self.labels._replace(items=moved[self.labels.items])
+        return Training(classes, labels, self.sizes[self.sizes > 0], self.total, self.several)
 
 
 def position(ordered: list[str], name: str) -> int:

@@ -115,6 +115,11 @@ class Method(ABC):
     def uses_vectors(self) -> bool:
         return False
 
+    @property
+    def reads_names(self) -> bool:
+        """Whether it can classify by the names of classes, with no label."""
+        return False
+
     def learn(self, graph: Graph, training: Training) -> Fitted:
         """The fitted part, from a snapshot. It refers to things by name, so it outlives changes."""
         return {}
@@ -123,7 +128,7 @@ class Method(ABC):
         """Whether a snapshot differs by at most this share from the one that was learned from."""
         return True
 
-    def lesser(self, graph: Graph) -> dict[str, Method]:
+    def lesser(self, graph: Graph, training: Training) -> dict[str, Method]:
         """This method without each of its parts that has work to do in the graph."""
         return {}
 

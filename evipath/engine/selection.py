@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evipath.engine.graph import Graph
 from evipath.engine.method import decide
 
 
@@ -32,35 +31,6 @@ def doubts(confidences: np.ndarray, truth: np.ndarray, several: bool) -> np.ndar
     if several:
         return np.maximum(1 - 2 * weakest, 2 * strongest_other - 1)
     return strongest_other - weakest
-
-
-def worth_labelling(
-    graph: Graph, rows: np.ndarray, confidences: np.ndarray, several: bool, count: int
-) -> list[int]:
-    """Places in `rows`: the closest calls, favouring those whose label would reach others.
-
-    A document linked to one already chosen comes last, since that one's label may settle it.
-    """
-    if several or confidences.shape[1] < 2:
-        margins = abs(2 * confidences - 1).min(axis=1)
-    else:
-        second, first = np.partition(confidences, -2, axis=1)[:, -2:].T
-        margins = first - second
-    links = (graph.cites.sizes() + graph.cited_by.sizes())[rows]
-    worth = (1 - margins) * (1 + np.log1p(np.minimum(links, 100)) / 4)
-    chosen: list[int] = []
-    waiting: list[int] = []
-    settled: set[int] = set()
-    for place in np.argsort(-worth, kind="stable").tolist():
-        row = int(rows[place])
-        if row in settled:
-            waiting.append(place)
-            continue
-        chosen.append(place)
-        if len(chosen) == count:
-            break
-        settled.update(graph.cites.row(row).tolist(), graph.cited_by.row(row).tolist())
-    return (chosen + waiting)[:count]
 
 
 def chosen_labels(

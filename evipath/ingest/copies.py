@@ -41,10 +41,8 @@ def copy(source: Store, target: Store, order: Order) -> Loaded:
         order = replace(order, vocabulary=list(stored_vocabulary(source).values()))
     arrays.pop(VOCABULARY, None)
     corpus.analyser, corpus.withheld = settings["analyser"], settings.get(WITHHELD)
-    # Turns count from the source's history. Their order is kept, before all that is to come here.
-    turns = {turn: at for at, turn in enumerate(sorted({of.turn for of in labellings.values()}), 1)}
     corpus.labellings = {
-        id: of._replace(turn=turns[of.turn] if of.turn > 0 else 0)
+        id: of._replace(turn=max(of.turn, 0))
         for id, of in labellings.items()
         if of.origin != "source" and (is_held(of) or of.mark)
     }
@@ -52,7 +50,9 @@ def copy(source: Store, target: Store, order: Order) -> Loaded:
     def write_the_rest(inverse: Inverse) -> None:
         for name, group in arrays.items():
             # A fit holds for the whole collection that it was made on.
-            if name != LAST_LOAD and (inverse.of_first_load or not name.startswith("fit/")):
+            if name != LAST_LOAD and (
+                inverse.of_first_load or not name.startswith(("fit/", "derived/"))
+            ):
                 target.write_arrays(name, group)
         if predictions:
             target.save_predictions(predictions)
@@ -64,6 +64,7 @@ def copy(source: Store, target: Store, order: Order) -> Loaded:
 
             corpus = roles.apply(corpus, own, {})
         order = replace(order, kind="copy", settings=_joined(own, settings), also=write_the_rest)
+        order.after = max((of.turn >> 32 for of in corpus.labellings.values()), default=0)
         return load(target, corpus, order)
 
 

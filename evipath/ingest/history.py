@@ -39,6 +39,8 @@ class Work(NamedTuple):
     """Later work that has any of these finishes it, if it is cut off."""
     older_marks: Sequence[str] = ()
     """What else this work finishes: format 1 marked each source of a load on its own."""
+    after: int = 0
+    """The last step of another store, whose order of labelling a new store goes on from."""
 
 
 def next_turn(store: Store) -> int:
@@ -74,7 +76,8 @@ def commit(
     entry = " ".join([f"{work.kind}:", *work.marks])
     resumes = bool(latest) and latest[0].work in set(cut_off).difference(others)
     now = time.strftime("%Y-%m-%d %H:%M:%S")
-    step = Step(_next_number(latest), now, work.kind, work.summary, entry, len(packed), resumes)
+    number = _next_number(latest) if latest else work.after + 1
+    step = Step(number, now, work.kind, work.summary, entry, len(packed), resumes)
     record = {"step": (step, packed), "forgotten": _too_old(store, step), "settings": settings}
     if change.is_atomic and not (cut_off or also or loaded is not None):
         store.write(replace(change, **record))  # type: ignore[arg-type]

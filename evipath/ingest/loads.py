@@ -36,6 +36,7 @@ class Order:
     content: str = ""
     """A mark of what was read, which is the same under any file name."""
     kind: str = "load"
+    after: int = 0
     vocabulary: Sequence[Concept] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     also: Callable[[Inverse], None] | None = None
@@ -95,7 +96,7 @@ def _work(store: Store, order: Order, corpus: Corpus, loaded: Loaded) -> Work:
     marks = [mark_of(" ".join(order.sources))] if order.sources else []
     if not store.files():  # a file is never left unfinished
         marks.append(order.content or content_mark(corpus))
-    return Work(order.kind, summary, marks, order.sources or ["memory"])
+    return Work(order.kind, summary, marks, order.sources or ["memory"], order.after)
 
 
 def _analyser(

@@ -72,7 +72,7 @@ def unstored_queries(
     parts: list[Sequence[dict[int, int]]] = [features, elements, lengths, cites, cited_by]
     lists = list(map(Lists.from_dicts, parts))
     vectors = np.empty((len(rows), 0)) if vectors is None else vectors
-    return Queries._make([np.array(rows, np.int32), *lists, vectors.astype(np.float32)])
+    return Queries._make([np.array(rows, np.int32), *lists, vectors.astype(np.float32), False])
 
 
 def _cited_row(graph: Graph, id: str) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evipath.results.names import SEPARATOR, Vocabulary, names_of, with_name
@@ -114,11 +114,6 @@ class Explanation:
 
     def caveat(self) -> str:
         return _UNLIKE if self.summary.get("unlike") else ""
-
-    def above(self, threshold: float) -> Explanation:
-        """Without the labels that have less confidence."""
-        kept = {label: share for label, share in self.confidences.items() if share >= threshold}
-        return replace(self, confidences=kept)
 
     def __repr__(self) -> str:
         lines = [

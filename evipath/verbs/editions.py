@@ -6,18 +6,20 @@ Parts are read when first asked for, inside the `store.reading` that found the v
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from evipath.engine.graph import Graph, Training
-from evipath.graph.store import ENCODER, Store, Version
+from evipath.engine.graph import KEEPER, Graph, Names, Training
+from evipath.graph.store import EDITS, ENCODER, Store, Version
 from evipath.ingest.labels import class_spellings
 from evipath.queries import feeds
 from evipath.support.errors import InputError
 from evipath.text.analyser import Analyser
+from evipath.verbs.class_names import names_of
 from evipath.verbs.fits import digests
+from evipath.verbs.keeper import Keeper
 
 if TYPE_CHECKING:
     from evipath.support.records import Concept
@@ -55,7 +57,8 @@ class Contents:
         self.analyser = Analyser(**settings["analyser"])
         self.live = feeds.LiveFeed(store)
         self._has_vectors = bool(settings.get(ENCODER))
-        self._parts = Once()
+        self._edits = settings.get(EDITS, 0)
+        self._parts, self._names = Once(), Once(4)
         self._digests = np.empty(0, np.int64)
 
     @property
@@ -68,7 +71,17 @@ class Contents:
         return self._parts.get(key, make)
 
     def graph(self) -> Graph:
-        return self._parts.get("graph", lambda: feeds.snapshot(self.store))
+        def snapshot() -> Graph:
+            graph = feeds.snapshot(self.store)
+            graph.derived(KEEPER, lambda: Keeper(self.store, self._edits, graph))
+            return graph
+
+        return self._parts.get("graph", snapshot)
+
+    def names(self, digest: str, vocabulary: Mapping[str, Concept], classes: list[str]) -> Names:
+        """The same object for as long as the classes are, so that what is made from it lasts."""
+        key = digest, tuple(classes)
+        return self._names.get(key, lambda: names_of(classes, vocabulary, self.analyser))
 
     def add_vectors(self, graph: Graph) -> None:
         """Outside any reading, since new texts are encoded and their vectors written."""
@@ -81,6 +94,11 @@ class Contents:
 
         if self._has_vectors and graph is self.held:
             self._parts.get("vectors", add)
+            for names in list(self._names.values.values()):
+                if names.vectors is None:
+                    from evipath.verbs.vectors import vectors_of_texts
+
+                    names.vectors = vectors_of_texts(self.store, names.texts)
 
     def digests(self, labels: Training) -> np.ndarray:
         """Of each labelled node's id, by its number."""
@@ -108,6 +126,7 @@ class Edition:
         contents: Contents,
         settings: dict[str, Any],
         dsets: dict[str, np.ndarray] | None = None,
+        marked: dict[str, np.ndarray] | None = None,
     ):
         self.version = version
         self.contents = contents
@@ -115,8 +134,8 @@ class Edition:
         self.models = Once(self.MODELS_KEPT)
         self.fits = Once()
         self.parts = Once()
-        if dsets is not None:
-            self.parts.values["dsets"] = dsets
+        given = {"dsets": dsets, "marked": marked}
+        self.parts.values.update((name, part) for name, part in given.items() if part is not None)
 
     def dsets(self) -> dict[str, np.ndarray]:
         return self.parts.get("dsets", self.contents.store.class_dsets)
@@ -135,15 +154,30 @@ class Edition:
         """In rows that are the store's numbers."""
 
         def chosen() -> Training:
-            dsets = self.dsets()
-            spelt = class_spellings(classes or (), dsets).values()
+            vocabulary = self.vocabulary()
+            named = (id for id, concept in vocabulary.items() if not concept.deprecated)
+            dsets = dict.fromkeys(named, np.empty(0, np.int32)) | self.dsets()
+            spelt = class_spellings(classes or (), dsets, None, vocabulary).values()
             if missing := [label for label in spelt if label not in dsets]:
                 raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
             return feeds.labels_by_number({c: dsets[c] for c in spelt} if classes else dsets)
 
         return self.parts.get(("labels", classes), chosen)
 
+    def marked(self) -> dict[str, np.ndarray]:
+        return self.parts.get("marked", self.contents.store.marked)
+
     def snapshot(self, classes: Subset) -> tuple[Graph, Training]:
         graph = self.contents.graph()
-        key = "training", classes
-        return graph, self.parts.get(key, lambda: feeds.training_for(graph, self.labels(classes)))
+
+        def training() -> Training:
+            made = feeds.training_for(graph, self.labels(classes))
+            if "none" in self.marked():
+                made.background = np.flatnonzero(np.isin(graph.node_numbers, self.marked()["none"]))
+            if vocabulary := self.vocabulary():
+                made.names = self.contents.names(
+                    self.settings["vocabulary"], vocabulary, made.classes
+                )
+            return made
+
+        return graph, self.parts.get(("training", classes), training)

@@ -17,7 +17,7 @@ from evipath.support.errors import StoreError
 from evipath.support.lists import is_among, pair_keys
 
 # Part of each fit's name. Raise it when what a method fits changes meaning.
-FIT_VERSION = 2
+FIT_VERSION = 3
 # Up to this many labelled documents times classes, a fit takes a second or so: any change refits.
 QUICK_FIT = 400_000
 FEWEST_CLASSES_COUNTED = 16
@@ -36,6 +36,7 @@ class State(NamedTuple):
     id_digests: np.ndarray
     """Of the rows of `labels`."""
     edits: int
+    context: str
     snapshot: Callable[[], tuple[Graph, Training]]
 
 
@@ -57,6 +58,7 @@ class Fits:
         fit = method.learn(*state.snapshot())
         fit |= {"classes": packed_names(labels.classes), "several": np.array(labels.several)}
         fit |= {"labelled": keys, "edits": np.array(state.edits)}
+        fit["context"] = packed_names([state.context])
         whole = hashlib.sha256()
         for part in fit.values():
             whole.update(np.ascontiguousarray(part).data)
@@ -79,6 +81,8 @@ class Fits:
 def _suits(fit: Fitted, method: Method, state: State, keys: np.ndarray) -> bool:
     labels, before = state.labels, fit["labelled"]
     if unpacked_names(fit["classes"]) != labels.classes or fit["several"] != labels.several:
+        return False
+    if unpacked_names(fit["context"]) != [state.context]:
         return False
     is_quick = labels.total * max(len(labels.classes), FEWEST_CLASSES_COUNTED) <= QUICK_FIT
     share = 0.0 if is_quick else REFIT_SHARE

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,10 +18,12 @@ MOST_EDITS_SOUGHT = 1_000
 _KIND = "so every document of the collection can now be given several"
 
 
-def of_label(id: str, labels: Sequence[str], before: Mapping[str, np.ndarray]) -> None:
+def of_label(
+    id: str, labels: Sequence[str], before: Mapping[str, np.ndarray], named: Collection[str]
+) -> None:
     for label in labels:
-        near = (name for name in before if one_letter_apart(label, name))
-        if label not in before and (meant := next(near, None)):
+        near = (name for name in chain(before, named) if one_letter_apart(label, name))
+        if label not in before and label not in named and (meant := next(near, None)):
             _say(f"{label!r} is a new class, one letter from {meant!r}; `undo` takes it back")
     if len(labels) > 1 and before:
         members = np.concatenate(list(before.values()))

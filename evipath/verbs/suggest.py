@@ -4,22 +4,55 @@ from __future__ import annotations
 
 import numpy as np
 
-from evipath.engine import selection
+from evipath.engine import lessons
+from evipath.engine.atlas.places import atlas_of
+from evipath.engine.fused import scarce
 from evipath.engine.method import check_number
 from evipath.results.reviews import Review
+from evipath.verbs.editions import Edition
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Request, Workspace
+
+# From this many labels a class, the borders between classes teach more than their middles.
+MIDDLES_KNOWN = 25
 
 
 def informative(workspace: Workspace, request: Request, count: int) -> Review:
     check_number("count", count, 1, 10**9)
-    job = workspace.job(request, [])
-    graph, labels = job.edition.snapshot(None)  # a document of a class left out is labelled too
-    rows = np.flatnonzero(graph.is_document & (labels.labels.sizes() == 0))
-    if not len(rows):
-        return Review([])
-    confidences = job.model.confidences(graph.queries(rows))
-    places = selection.worth_labelling(graph, rows, confidences, job.training.several, count)
-    return Review(
-        candidates(workspace.store, job.graph, job.training, rows[places], confidences[places])
-    )
+
+    def read(edition: Edition) -> tuple[Edition, dict[str, np.ndarray]]:
+        edition.snapshot(request.classes), edition.snapshot(None)
+        return edition, edition.marked()
+
+    edition, marked = workspace.read(read)
+    graph, training = edition.snapshot(request.classes)
+    model = None
+    if training.total or (training.classes and request.method.reads_names):
+        job = workspace.job(request, [])
+        edition, graph, training, model = job.edition, job.graph, job.training, job.model
+    # A document of a class left out is labelled too.
+    everything = edition.snapshot(None)[1]
+    is_open = graph.is_document & (everything.labels.sizes() == 0)
+    is_open &= ~np.isin(graph.node_numbers, np.concatenate([[], *marked.values()]))
+
+    def confidences(rows: np.ndarray) -> np.ndarray:
+        if model is None or not len(rows):
+            return np.empty((len(rows), 0))
+        return model.confidences(graph.queries(rows))
+
+    chosen: list[int] = []
+    if scarce.are_scarce(graph, training) and scarce.labels_a_class(training) < MIDDLES_KNOWN:
+        uses_vectors = request.method.uses_vectors
+        if uses_vectors:
+            edition.contents.add_vectors(graph)
+        atlas = atlas_of(graph, uses_vectors)
+        sample, seen = lessons.sample_of(atlas), np.append(everything.rows, everything.background)
+        margins = lessons.margins_of(confidences(sample), training.several)
+        chosen = lessons.representatives(atlas, seen, is_open[sample], margins, count)
+        is_open[chosen] = False
+    if len(chosen) < count and len(rest := np.flatnonzero(is_open)):
+        margins = lessons.margins_of(confidences(rest), training.several)
+        chosen += lessons.closest_calls(graph, rest, margins, count - len(chosen))
+    rows = np.array(chosen, int)
+    listed = candidates(workspace.store, graph, training, rows, confidences(rows), to_label=True)
+    return Review(listed, to_label=True)

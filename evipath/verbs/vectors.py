@@ -85,6 +85,14 @@ def vectors_of(store: Store, ids: Sequence[str]) -> Vectors | None:
     return Vectors(identity.digest, shelf.rows(texts))
 
 
+def vectors_of_texts(store: Store, texts: Sequence[str]) -> np.ndarray | None:
+    if (identity := model_of(store)) is None:
+        return None
+    shelf = _Shelf(store, identity)
+    shelf.fill(texts)
+    return shelf.rows(texts)
+
+
 class _Shelf:
     """One model's vectors, in batches that are named by their contents."""
 

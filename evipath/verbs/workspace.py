@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -167,13 +168,17 @@ class Workspace:
             dsets = before.dsets()
             labels = edits.relabel(self.store, {id: classes}, dsets, mark)[id]
             number, after = self.store.numbers("node", [id])[id], self.store.version()
-        notices.of_label(id, labels, dsets)
+        notices.of_label(id, labels, dsets, before.vocabulary())
         if after.graph == before.version.graph:
             dsets = {label: members[members != number] for label, members in dsets.items()}
             for label in labels:
                 dsets[label] = np.append(dsets.get(label, []), number).astype(np.int32)
             dsets = {label: members for label, members in dsets.items() if len(members)}
-            self._edition = Edition(after, before.contents, before.settings, dsets)
+            if (marked := before.parts.values.get("marked")) is not None:
+                marked = {name: members[members != number] for name, members in marked.items()}
+            self._edition = Edition(
+                after, before.contents, before.settings, dsets, None if mark else marked
+            )
         return labels
 
     def job(
@@ -195,12 +200,14 @@ class Workspace:
 
         def gather(edition: Edition) -> tuple[Edition, list[Unstored], Graph, Training]:
             labels = self._noted(edition).labels(classes)
-            if not labels.total:
+            if not labels.total and not (labels.classes and method.reads_names):
                 raise InputError(
                     f"{self.store.name} has no labelled documents to learn from; "
-                    "load a label column, or use `label`"
+                    "name the classes with --vocabulary, load a label column, "
+                    "or use `suggest` and `label`"
                 )
             if method.learns:
+                edition.marked()
                 edition.parts.get(("digests", classes), lambda: self._digests(edition, request))
             analysed = [Unstored.of(each, edition.contents.analyser) for each in documents]
             if reach := _live_reach(edition, request, len(ids) + len(documents)):
@@ -256,10 +263,16 @@ class Workspace:
 
         def fit() -> Fitted:
             keys, edits = edition.parts.values["digests", classes], edition.settings.get(EDITS, 0)
-            state = State(edition.labels(classes), keys, edits, snapshot)
+            state = State(edition.labels(classes), keys, edits, _context(edition), snapshot)
             return self.fits.fitted(method, classes, state, request.refit)
 
         return edition.fits.get((method, classes), fit, request.refit)
+
+
+def _context(edition: Edition) -> str:
+    """What else a fit rests on: the names of the classes, and what is none of them."""
+    none = np.sort(edition.marked().get("none", np.empty(0, np.int32)))
+    return f"{edition.settings.get('vocabulary')} {zlib.crc32(none.tobytes())}"
 
 
 def _live_reach(edition: Edition, request: Request, documents: int) -> Reach | None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evipath.engine.design import design_of
 from evipath.engine.fused import linear, walks
-from evipath.engine.fused.design import design_of
 from evipath.engine.fused.meanings import Examples, Likeness, Space, dense_rows, space_of
 from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Queries, Training

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from evipath.engine.design import design_of
 from evipath.engine.fused import linear
 from evipath.engine.fused.channels import ONE_CHANNEL, SMOOTHING, Channels, word_entries
-from evipath.engine.fused.design import design_of
-from evipath.engine.fused.meanings import Basis, Examples, Space, dense_rows, space_of
+from evipath.engine.fused.meanings import Examples, Space, dense_rows, space_of
 from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Fitted, in_batches, sample_rows
 from evipath.engine.scanb.factors import Factors
 from evipath.engine.sums import ruled_out
+from evipath.engine.vectors import basis_of
 from evipath.engine.weights import Penalties, Weights, fit_weights
 
 # Where each weight starts, and stays if there are few labels. The order is that of the channels.
@@ -65,7 +66,7 @@ def _learn_machines(fused: FusedSettings, graph: Graph, training: Training) -> t
     rows, truth = design.rows(graph.everything, training.rows), training.truth(training.rows)
     basis = {}
     if fused.model_of(graph):
-        basis = graph.derived("basis", lambda: Basis.of(graph))._asdict()
+        basis = basis_of(graph)._asdict()
     space = space_of(graph, basis)
     trust = _trust(space, graph, training) if space else 1.0
     dense = dense_rows(space, graph.everything, training.rows)

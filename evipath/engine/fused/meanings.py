@@ -6,53 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evipath.engine.algebra import lengths, unit
+from evipath.engine.atlas.nearest import keep_nearest
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.kernels import kernel
 from evipath.engine.method import Fitted, sample_rows
+from evipath.engine.vectors import GRID, Basis
 from evipath.support.lists import Lists
 
-AXES = 128
-MOST_FOR_AXES = 20_000
 # The blocks of a dense row, and each one's length.
 OWN, TITLE, CITES, CITED_BY, AROUND = range(5)
 LENGTHS = np.array([0.5, 0.45, 0.25, 0.25, 0.25])
-# Points lie on a grid of whole numbers, so that their products are exact in any order of adding.
-GRID = 2048
 NEAREST = 30
 MOST_COMPARED = 60_000
 TEMPERATURE = 0.2
 _BLOCK_CELLS = 1 << 22
-
-
-class Basis(NamedTuple):
-    """For each half of a vector: the collection's mean, and its main axes."""
-
-    centres: np.ndarray
-    axes: np.ndarray
-
-    @classmethod
-    def of(cls, graph: Graph) -> Basis:
-        assert graph.vectors
-        rows = sample_rows(np.flatnonzero(graph.is_document), 1, MOST_FOR_AXES)
-        centres, axes = [], []
-        for half in np.hsplit(graph.vectors.rows[rows].astype(float), 2):
-            half = half[half.any(axis=1)]
-            centres.append(half.sum(axis=0) / max(len(half), 1))
-            half -= centres[-1]
-            axes.append(np.linalg.eigh(half.T @ half)[1][:, -AXES:])
-        return cls(np.array(centres), np.array(axes))
-
-    def offsets(self, vectors: np.ndarray) -> np.ndarray:
-        """By half, row and axis. An absent half stays at zero."""
-        halves = np.array(np.hsplit(vectors, 2), float)
-        return (halves - self.centres[:, None]) @ self.axes * halves.any(axis=2, keepdims=True)
-
-    def points(self, vectors: np.ndarray) -> np.ndarray:
-        points = np.empty((2, len(vectors), self.axes.shape[2]), np.float32)
-        for start in range(0, len(vectors), 8192):
-            batch = slice(start, start + 8192)
-            points[:, batch] = np.rint(_unit(self.offsets(vectors[batch])) * GRID)
-        return points
 
 
 class Space:
@@ -75,20 +43,20 @@ class Space:
         return self.points[:, queries.rows]
 
     def rows(self, queries: Queries) -> np.ndarray:
-        blocks = _unit(self._sums(queries)) * LENGTHS[:, None].astype(np.float32)
+        blocks = unit(self._sums(queries)) * LENGTHS[:, None].astype(np.float32)
         return blocks.reshape(len(blocks), len(LENGTHS) * blocks.shape[2])
 
     def split(self, query: Queries, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One document's score under these weights: what each of its links brings, and the
         direction in which its own vector adds the rest."""
         by_block = weights.reshape(len(LENGTHS), -1) * LENGTHS[:, None]
-        scaled = by_block / _lengths(self._sums(query)[0])
+        scaled = by_block / lengths(self._sums(query)[0])
         leads = [
             self.points[0, links.items] @ scaled[block] + self.around[links.items] @ scaled[AROUND]
             for block, links in ((CITES, query.cites), (CITED_BY, query.cited_by))
         ]
         vector = query.vectors if query.vectors.shape[1] else self._vectors[query.rows]
-        own = by_block[:CITES] / _lengths(self.basis.offsets(vector)[:, 0])
+        own = by_block[:CITES] / lengths(self.basis.offsets(vector)[:, 0])
         return np.concatenate(leads), np.einsum("hda,ha->hd", self.basis.axes, own).ravel()
 
     def _sums(self, queries: Queries) -> np.ndarray:
@@ -159,37 +127,8 @@ class Examples:
 
 
 @kernel
-def keep_nearest(
-    block: np.ndarray, columns: np.ndarray, own: np.ndarray, best: np.ndarray, rows: np.ndarray
-) -> None:
-    """Merge a block of products into each document's falling list. It is never its own example."""
-    last = best.shape[1] - 1
-    for at in range(len(block)):
-        least = best[at, last]
-        for column in range(len(columns)):
-            product = block[at, column]
-            if product > least and columns[column] != own[at]:
-                place = last
-                while place and best[at, place - 1] < product:
-                    best[at, place], rows[at, place] = best[at, place - 1], rows[at, place - 1]
-                    place -= 1
-                best[at, place], rows[at, place] = product, columns[column]
-                least = best[at, last]
-
-
-@kernel
 def _add_ends(links: Lists, points: np.ndarray, sums: np.ndarray, block: int) -> None:
     for at in range(len(sums)):
         for entry in range(links.starts[at], links.starts[at + 1]):
             for axis in range(points.shape[1]):
                 sums[at, block, axis] += points[links.items[entry], axis]
-
-
-def _lengths(points: np.ndarray) -> np.ndarray:
-    """Infinite for a point at zero, which so stays there."""
-    lengths = np.sqrt(np.einsum("...a,...a->...", points, points))[..., None]
-    return np.where(lengths > 1e-9, lengths, np.inf)
-
-
-def _unit(points: np.ndarray) -> np.ndarray:
-    return points / _lengths(points)

@@ -8,7 +8,6 @@ import numpy as np
 
 from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.graph import Graph, Training
-from evipath.engine.keys import mixed
 from evipath.engine.method import Fitted, Method, Model, packed_names, unpacked_names
 
 
@@ -23,32 +22,41 @@ class Fused(FusedSettings, Method):
         return True
 
     @property
-    def uses_vectors(self) -> bool:
-        return "encoder" in self.channels
+    def reads_names(self) -> bool:
+        return "names" in self.channels
 
     def reach(self) -> None:
         return None
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
-        from evipath.engine.fused.fit import learn
+        from evipath.engine.fused.blend import learn_all
 
-        return learn(self, graph, training) | {
+        return learn_all(self, graph, training) | {
             "bulk": _bulk(graph),
-            "wiring": _wiring(graph),
+            "wiring": np.array(graph.wiring, np.uint64),
             "encoder": packed_names([self.model_of(graph)]),
         }
 
     def still_fits(self, graph: Graph, fitted: Fitted, share: float) -> bool:
         if unpacked_names(fitted["encoder"]) != [self.model_of(graph)]:
             return False
+        if "atlas" in fitted:  # its axes turn with any change
+            from evipath.engine.atlas.places import atlas_of
+
+            if fitted["atlas"] != atlas_of(graph, self.uses_vectors).checksum:
+                return False
         before = fitted["bulk"]
-        if not share and fitted["wiring"] != _wiring(graph):
+        if not share and fitted["wiring"] != graph.wiring:
             return False
         return bool((abs(_bulk(graph) - before) <= share * before).all())
 
-    def lesser(self, graph: Graph) -> dict[str, Method]:
+    def lesser(self, graph: Graph, training: Training) -> dict[str, Method]:
+        from evipath.engine.fused.scarce import are_scarce
+
         idle = [] if len(graph.cites.items) else ["links", "neighbours"]
         idle += [] if graph.vectors else ["encoder"]
+        idle += [] if training.names else ["names"]
+        idle += [] if are_scarce(graph, training) else ["unlabelled"]
         return {
             f"channel: {name}": Fused(tuple(set(self.channels) - {name}))
             for name in self.channels
@@ -63,13 +71,3 @@ class Fused(FusedSettings, Method):
 
 def _bulk(graph: Graph) -> np.ndarray:
     return np.array([len(graph.features.items), len(graph.cites.items)])
-
-
-def _wiring(graph: Graph) -> np.ndarray:
-    """A checksum of the links, which users may edit in Cypher."""
-
-    def checksum() -> np.ndarray:
-        keys = graph.keys
-        return np.array(mixed(mixed(keys)[graph.cites.owners()] + keys[graph.cites.items]).sum())
-
-    return graph.derived("wiring", checksum)

@@ -9,7 +9,17 @@ from evipath.engine.method import (
     check_choices,
 )
 
-CHANNELS = ("linear", "scanb", "rules", "links", "neighbours", "mixing", "encoder")
+CHANNELS = (
+    "linear",
+    "scanb",
+    "rules",
+    "links",
+    "neighbours",
+    "mixing",
+    "encoder",
+    "unlabelled",
+    "names",
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,10 @@ class FusedSettings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "channels", check_choices("channels", self.channels, CHANNELS))
 
+    @property
+    def uses_vectors(self) -> bool:
+        return "encoder" in self.channels
+
     def model_of(self, graph: Graph) -> str:
         """The encoder whose vectors this method uses on the graph, if any."""
-        return graph.vectors.model if graph.vectors and "encoder" in self.channels else ""
+        return graph.vectors.model if graph.vectors and self.uses_vectors else ""
