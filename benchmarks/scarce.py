@@ -50,16 +50,16 @@ def run(corpora: Sequence[str]) -> str:
     tables = [
         report(
             accuracy,
-            "Accuracy, %, of `fused` / the best of four peers (benchmarks/scarce_peers.py), by labels "
-            "a class. Draw s, of five, labels the first documents of each class in the order of "
-            "crc32(s:id), and tests on all others.",
+            "Accuracy, %, of `fused` / the best of four peers (benchmarks/scarce_peers.py), by "
+            "labels a class. Draw s, of five, labels the first documents of each class in the "
+            "order of crc32(s:id), and tests on all others.",
             False,
         ),
         report(
             others,
-            "*Suggested*: five labels a class from `suggest`, in rounds of five, starting with none; "
-            "beside twice as many drawn at random. *Unseen*: two classes have no label and the others "
-            "20; how well confidence tells their documents apart, over five pairs.",
+            "*Suggested*: five labels a class from `suggest`, in rounds of five, starting with "
+            "none; beside twice as many drawn at random. *Unseen*: two classes have no label and "
+            "the others 20; how well confidence tells their documents apart, over five pairs.",
             "m10" not in corpora,
         ),
     ]
@@ -131,8 +131,9 @@ def _other_jobs(name: str, collection: Collection, graph: Graph, training: Train
     at_random = np.mean([accuracy_of(tested(graph, training, rows)) for rows in lots])
     chosen = np.array([graph.row(id) for id in suggested(collection, count)])
     areas = list(unseen(graph, training)) if name in UNSEEN else []
+    ours = accuracy_of(tested(graph, training, chosen))
     return {
-        "suggested / random": f"{accuracy_of(tested(graph, training, chosen)):.1f} / {at_random:.1f}",
+        "suggested / random": f"{ours:.1f} / {at_random:.1f}",
         "unseen, AUROC": f"{np.mean(areas):.3f}" if areas else "",
     }
 
@@ -192,9 +193,9 @@ def _strangers() -> str:
         with TemporaryDirectory() as scratch, evipath.open(Path(scratch, "mixed")) as mixed:
             mixed.load(documents)
             found = mixed.classify(precision=0.9)
-        shares = {
-            f"{kind} labelled": f"{np.mean([bool(p.labels) for p in found if p.id.startswith(kind)]):.1%}"
-            for kind in ("own", "foreign")
-        }
+        shares = {}
+        for kind in "own", "foreign":
+            given = [bool(each.labels) for each in found if each.id.startswith(kind)]
+            shares[f"{kind} labelled"] = f"{np.mean(given):.1%}"
         rows.append({"text alone": case} | shares)
     return report(rows, "50 labels a class, 500 foreign documents, and `--precision 0.9`.")

@@ -14,7 +14,7 @@ EXPECTED_WEIGHT = 20
 FEWEST_GUARDED = 5
 # "Far below the labelled documents": under this share of the confidence that nearly all reach.
 FAR_BELOW = 0.8
-NEARLY_ALL = 0.98
+NEARLY_ALL = 0.9
 
 
 def precise_thresholds(outlook: Outlook, precision: float) -> np.ndarray:

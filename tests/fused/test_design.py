@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evipath.engine.fused import design as blocks
+from evipath.engine import design as blocks
 from evipath.engine.design import LENGTHS, design_of
 from evipath.engine.keys import keys_of, places_of
 from tests.fused.samples import papers

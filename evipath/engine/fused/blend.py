@@ -15,12 +15,13 @@ from evipath.engine.weights import IMPOSSIBLE, Penalties, Weights, fit_weights
 
 # Where the weights start, by labels a class: for what is taught, and for each of the guesses.
 STARTS = {
-    1: (0.15, 0.2, 0.08, 0.15, 0.1, 0.12),
-    3: (0.2, 0.2, 0.05, 0.2, 0.15, 0.2),
-    20: (0.35, 0.2, 0.0, 0.25, 0.2, 0.3),
+    1: (0.3, 0.25, 0.12, 0.08, 0.15, 0.12),
+    3: (0.2, 0.25, 0.1, 0.2, 0.1, 0.2),
+    20: (0.3, 0.2, 0.03, 0.3, 0.2, 0.2),
     scarce.ENOUGH: (1.0, 0.0, 0.0, 0.0, 0.0, 0.0),
 }
-PENALTIES = Penalties(bias=20.0, channels=60.0, mixing=0.0)
+FROM_NAMES = np.array((0.0, 0.12, 0.45, 0.03, 0.0, 0.02))
+PENALTIES = Penalties(bias=20.0, channels=35.0, mixing=0.0)
 MOST_HELD_OUT = 4_000
 
 
@@ -37,10 +38,10 @@ def learn_all(fused: FusedSettings, graph: Graph, training: Training) -> Fitted:
 def _blended(fused: FusedSettings, graph: Graph, training: Training, fitted: Fitted) -> Fitted:
     """From each labelled document's scores without its own label."""
     count, classes = scarce.labels_a_class(training), len(training.classes)
-    worth = np.log(max(count + scarce.NAME_WORTH * bool(training.names), 1))
-    blend = np.array(
-        [np.interp(worth, np.log([*STARTS]), of) for of in zip(*STARTS.values(), strict=True)]
-    )
+    worth, columns = np.log(max(count, 1)), zip(*STARTS.values(), strict=True)
+    blend = np.array([np.interp(worth, np.log([*STARTS]), column) for column in columns])
+    if training.names and "names" in fused.channels:
+        blend += (FROM_NAMES - blend) / (1 + count) * (1 - np.interp(count, (0, scarce.ENOUGH), (0, 1)))
     bias = np.full(classes, -np.log(classes) * (1 - blend[0]) * training.several)
     start = Weights(bias, blend, np.zeros((0, classes, classes)))
     model = FusedModel(fused, graph, training, fitted | {"blend": blend})
@@ -55,11 +56,13 @@ def _blended(fused: FusedSettings, graph: Graph, training: Training, fitted: Fit
         start = fit_weights(
             evidence[fair], offsets[fair], truth[fair], training.several, start, PENALTIES
         )
-    fading = np.interp(count, (scarce.ENOUGH / 2, scarce.ENOUGH), (0, 1))
-    scale = strangers.closeness_scale(located.closeness[fair & located.directions.any(axis=1)])
-    return {
-        "blend": start.channels,
-        "blend bias": start.bias,
-        "closeness": scale,
-        "fading": np.array(fading),
-    }
+    fading = float(np.interp(count, (scarce.ENOUGH / 3, scarce.ENOUGH), (0, 1)))
+    blended = {"blend": start.channels, "blend bias": start.bias}
+    scores = FusedModel(fused, graph, training, fitted | blended).scores(queries, located)
+    right = truth[np.arange(len(truth)), scores.argmax(axis=1)]
+    fair &= located.directions.any(axis=1)
+    closeness = strangers.Closeness.of(located.closeness[fair], scores[fair], right[fair], fading)
+    if training.several or classes < 2:
+        closeness = closeness._replace(trust=0.0)
+    stretched = {name: weights * closeness.sharpness for name, weights in blended.items()}
+    return stretched | {"closeness": np.array(closeness), "fading": np.array(fading)}

@@ -25,7 +25,7 @@ from evipath.engine.weights import probabilities
 
 # What a class's whole name in a text adds, halved by this many labels of that class. Where no
 # guess speaks for a class without labels, its name must do it alone.
-NAME, NAME_HALVED, NAME_ALONE = 1.5, 5, 8.0
+NAME, NAME_HALVED, NAME_ALONE = 2.5, 5, 8.0
 
 
 class Located(NamedTuple):
@@ -53,7 +53,7 @@ class FusedModel(Model):
         """The weight of what is taught, and of each guess."""
         self._bias = fitted.get("blend bias", np.zeros(len(training.classes)))
         self._name_weights = NAME / (1 + training.sizes / NAME_HALVED)
-        guessed = fitted["taught"][MEAN] * (1 - self.blend[0]) if len(self.blend) > 1 else 0
+        guessed = fitted["taught"][MEAN] * self.blend[1:].sum() if len(self.blend) > 1 else 0
         unknown = (training.sizes == 0) * (1 - np.clip(2 * guessed, 0, 1))
         self._name_weights += (NAME_ALONE - NAME) * unknown
 
@@ -62,10 +62,11 @@ class FusedModel(Model):
 
     def judge(self, queries: Queries) -> tuple[np.ndarray, np.ndarray]:
         def classify(batch: Queries) -> np.ndarray:
-            located, taught = self.locate(batch), self.taught.scores(batch) if self.taught else None
-            scores, known = self._scores(batch, taught, located), self._known(batch, located)
-            shares = probabilities(scores, self.training.several) * known[:, None]
-            return np.column_stack([shares, known])
+            located = self.locate(batch)
+            scores = self.scores(batch, located)
+            belongs, factors = self._doubts(batch, scores, located)
+            shares = probabilities(scores, self.training.several) * factors[:, None]
+            return np.column_stack([shares, belongs])
 
         found = in_batches(classify, queries, len(self.training.classes))
         return found[:, :-1], found[:, -1] < strangers.UNLIKE
@@ -73,7 +74,8 @@ class FusedModel(Model):
     def reason(self, query: Queries) -> Reasoning:
         taught, enter = self.taught.reason(query) if self.taught else (None, None)
         located = self.locate(query)
-        contrast = Contrast.of(self._scores(query, taught, located)[0], self.training)
+        scores = self._scores(query, taught, located)
+        contrast = Contrast.of(scores[0], self.training)
         ledger, signs = Ledger(self.graph, self.training, query), contrast.signs
         if enter:
             enter(ledger, signs * self.blend[0])
@@ -83,14 +85,14 @@ class FusedModel(Model):
             leads = self.matcher.shares(query, signs * self._name_weights)
             ledger.words += leads
             ledger.totals["class names"] = float(leads.sum())
-        known = float(self._known(query, located)[0])
+        (belongs,), (factor,) = self._doubts(query, scores, located)
         reasoning = contrast.reasoning(
             ledger.strongest(contrast),
             contrast.lead(self._bias + self._ruled_out(query)[0]) + ledger.constant,
             sum(ledger.totals.values()),
-            {"channels": ledger.totals, "belongs": known, "unlike": known < strangers.UNLIKE},
+            {"channels": ledger.totals, "unlike": bool(belongs < strangers.UNLIKE)},
         )
-        reasoning.confidences *= known
+        reasoning.confidences *= factor
         if ledger.direction is not None:
             centre = basis_of(self.graph).centres.ravel()
             reasoning.pull = Pull(ledger.direction, centre, contrast.label, contrast.rival)
@@ -106,9 +108,13 @@ class FusedModel(Model):
         guesses, closeness = np.zeros((len(flat), count, classes)), np.zeros(len(flat))
         for view in set(views.tolist()):
             at, weights = views == view, fitted["guesses"][view].astype(float)
+            centres = fitted["class centres"][view][fitted["taught"][view]]
             guesses[at] = (flat[at] @ weights[:, :-1]).swapaxes(0, 1) + weights[:, -1]
-            closeness[at] = (directions[at] @ fitted["class centres"][view].T).max(axis=1)
+            closeness[at] = (directions[at] @ centres.T).max(axis=1, initial=-2)
         return Located(places, views, guesses, directions, closeness)
+
+    def scores(self, queries: Queries, located: Located | None) -> np.ndarray:
+        return self._scores(queries, self.taught.scores(queries) if self.taught else None, located)
 
     def fixed_scores(self, queries: Queries) -> np.ndarray:
         """The parts of the scores that have no fitted weight."""
@@ -138,25 +144,23 @@ class FusedModel(Model):
             scores += np.einsum("dgc,g->dc", located.guesses, self.blend[1:])
         return scores
 
-    def _known(self, queries: Queries, located: Located | None) -> np.ndarray:
-        """The chance that each document belongs to any class."""
+    def _doubts(
+        self, queries: Queries, scores: np.ndarray, located: Located | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The chance that each document belongs to any class, and the factor on its confidences."""
+        fading, ceilings = self.fitted.get("fading", 1.0), 1.0
+        belongs = self._wording.chances(queries) ** fading if fading else np.ones(len(scores))
         if located and "closeness" in self.fitted:
-            known = strangers.by_closeness(located.closeness, self.fitted["closeness"])
-            known = np.where(located.directions.any(axis=1), known, 1)
-            fading = self.fitted["fading"]
-            known = (
-                known ** (1 - fading) * self._wording.chances(queries) ** fading
-                if fading
-                else known
-            )
-        else:
-            known = self._wording.chances(queries)
+            closeness = strangers.Closeness(*self.fitted["closeness"].tolist())
+            is_placed = located.directions.any(axis=1)
+            belongs *= np.where(is_placed, closeness.chances(located.closeness), 1)
+            ceilings = closeness.ceilings(located.closeness, scores) if closeness.trust else 1.0
         if self.matcher:  # a class without labels has no documents to compare with
             unlabelled = self.matcher.matches(queries)[:, self.training.sizes == 0]
-            known = np.maximum(known, np.minimum(1.5 * unlabelled.max(axis=1, initial=0), 1))
+            belongs = np.maximum(belongs, np.minimum(1.5 * unlabelled.max(axis=1, initial=0), 1))
         if located and len(self.training.background):
-            known = known * self._background.chances(queries.rows, located.directions)
-        return known
+            belongs *= self._background.chances(queries.rows, located.directions)
+        return belongs, np.minimum(belongs, ceilings)
 
     @cached_property
     def _wording(self) -> strangers.Wording:

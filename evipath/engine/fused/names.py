@@ -16,7 +16,7 @@ from evipath.support.lists import Lists
 # A term of this length also stands for those that begin with it, which a stemmer leaves apart.
 LONG_TERM, LONGER_TERMS, LONGER_WEIGHT = 6, 8, 0.7
 SHORT_TEXT = 30
-MOST_MATCHED, NEAREST_IN_MEANING = 200, 60
+MOST_MATCHED, NEAREST_IN_MEANING = 600, 60
 
 
 class Matcher:

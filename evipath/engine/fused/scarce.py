@@ -10,6 +10,7 @@ from evipath.engine.atlas.places import Atlas
 from evipath.engine.fused.guesses import GUESSES, Examples, guessed
 from evipath.engine.fused.linear import FOLDS, MEAN
 from evipath.engine.fused.names import Matcher
+from evipath.engine.fused.strangers import class_directions
 from evipath.engine.graph import Graph, Training
 from evipath.engine.keys import places_of
 from evipath.engine.method import Fitted
@@ -67,7 +68,8 @@ def learn_guesses(atlas: Atlas, training: Training, matcher: Matcher | None) -> 
             examples = Examples(places[seen], targets[seen][:, present], weights[seen])
             guesses[view][..., present] = guessed(lenses, examples) if len(present) > 1 else 0
             directions = unit(lenses.middle(examples.places))
-            centres[view, present] = unit(examples.targets.T * examples.weights @ directions)
+            members = examples.targets * examples.weights[:, None]
+            centres[view, present] = class_directions(directions, members, lenses.directions)
     return {
         "guesses": guesses,
         "class centres": centres,

@@ -5,6 +5,8 @@ Each measure compares it with the labelled documents, each of those without its 
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from evipath.engine.algebra import unit
@@ -19,9 +21,11 @@ from evipath.support.lists import Lists
 UNLIKE = 0.5
 """Under this chance, a document resembles no class."""
 MOST_COMPARED = 2_000
+USUAL_TIGHTNESS, FARTHEST, MANY_FAR, AGAINST = 0.6, 0.2, 100, 0.6
 # The chance is a half this many standard deviations under the labelled documents' mean closeness.
-CLOSE_ENOUGH, CLOSE_SLOPE = 1.9, 2.0
-HALF_TRUSTED = 8
+TOO_FAR, FAR_SLOPE = 2.5, 4.0
+LEVEL, LEVEL_WORTH, CLOSE_SLOPE, SOFTMAX_WORTH, SHARPNESS = 1.1, 60, 0.95, 0.2, 2.0
+HALF_TRUSTED = 3
 LEAST_FOR_WORDS, RAREST_SHARE, WORD_SLOPE = 100, 0.005, 25
 BACKGROUND_SLOPE = 25
 
@@ -30,18 +34,67 @@ def _logistic(scores: np.ndarray) -> np.ndarray:
     return probabilities(scores, True)
 
 
-def closeness_scale(closeness: np.ndarray) -> np.ndarray:
-    """From the held-out documents' closeness to their nearest class: a midpoint and a slope."""
-    if len(closeness) < 2:
-        return np.array([-1.0, 100.0])
-    # Few documents tell little of how far a class's own can lie.
-    spread = max(closeness.std(), 0.05)
-    far = CLOSE_ENOUGH + HALF_TRUSTED / len(closeness)
-    return np.array([closeness.mean() - far * spread, CLOSE_SLOPE / spread])
+def class_directions(directions: np.ndarray, members: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """A document's closeness to a class is the product of its direction with the class's.
+
+    A loose class counts for more, and what the sample's farthest documents share counts against.
+    `members` has each document's weight in each class.
+    """
+    sums = members.T @ directions
+    tightness = (np.linalg.norm(sums, axis=1) + 2 * USUAL_TIGHTNESS) / (members.sum(axis=0) + 2)
+    centres = unit(sums) / np.sqrt(tightness)[:, None]
+    closeness = (sample @ centres.T).max(axis=1)
+    farthest = sample[closeness <= np.quantile(closeness, FARTHEST)]
+    return centres - AGAINST * unit(farthest.mean(axis=0)) * min(len(farthest) / MANY_FAR, 1)
 
 
-def by_closeness(closeness: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    return _logistic((closeness - scale[0]) * scale[1])
+class Closeness(NamedTuple):
+    """How close the labelled documents lie to a class, and how often they are then right."""
+
+    mean: float
+    spread: float
+    level: float
+    """The log-odds of being right at that mean."""
+    trust: float
+    """From 0 to 1. A few documents say little, and among many the softmax can speak for itself."""
+
+    @classmethod
+    def of(
+        cls, closeness: np.ndarray, scores: np.ndarray, right: np.ndarray, fading: float
+    ) -> Closeness:
+        if len(closeness) < 2:
+            return cls(-2.0, 0.01, LEVEL, 0.0)
+        share = len(closeness) / (len(closeness) + HALF_TRUSTED)
+        found = cls(
+            float(closeness.mean()),
+            max(float(closeness.std()), 0.05) / share,
+            0.0,
+            share * (1 - fading),
+        )
+        levels = np.linspace(-2, 6, 81)
+        rightness = _logistic(found._odds(closeness, scores) + levels[:, None]).mean(axis=1)
+        seen = np.interp((right.sum() + 1) / (len(right) + 2), rightness, levels)
+        return found._replace(
+            level=LEVEL + (seen - LEVEL) * len(right) / (len(right) + LEVEL_WORTH)
+        )
+
+    @property
+    def sharpness(self) -> float:
+        """The scores are stretched by this, since `ceilings` takes over part of their doubt."""
+        return SHARPNESS**self.trust
+
+    def chances(self, closeness: np.ndarray) -> np.ndarray:
+        return _logistic(((closeness - self.mean) / self.spread + TOO_FAR) * FAR_SLOPE)
+
+    def ceilings(self, closeness: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """What to multiply a softmax by, so that its best is no surer than its closeness allows."""
+        allowed = _logistic(self.level + self._odds(closeness, scores / self.sharpness))
+        return np.minimum(allowed / probabilities(scores, False).max(axis=1), 1) ** self.trust
+
+    def _odds(self, closeness: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        best = probabilities(scores, False).max(axis=1).clip(0.05, 0.99)
+        standard = (closeness - self.mean) / self.spread
+        return CLOSE_SLOPE * (standard + SOFTMAX_WORTH * np.log(best / (1 - best)))
 
 
 class Wording:
@@ -112,7 +165,7 @@ class Background:
             unit(self._lens(flattened(atlas.places(atlas.graph.queries(rows)).points)))
             for rows in self._rows
         ]
-        self._centres = centres[training.sizes == 0]
+        self._centres = unit(centres[training.sizes == 0])
 
     def chances(self, rows: np.ndarray, directions: np.ndarray) -> np.ndarray:
         labelled, marked = (
