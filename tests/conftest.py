@@ -186,6 +186,7 @@ def shell(capsys, monkeypatch):
 @pytest.fixture
 def slow_fits(monkeypatch):
     """As if the collection were large."""
+    monkeypatch.setattr("evipath.engine.fused.scarce.MOST_DOCUMENTS", 0)
     monkeypatch.setattr("evipath.verbs.fits.QUICK_FIT", 0)
     monkeypatch.setattr("evipath.verbs.fits.REFIT_SHARE", 0.15)
 

@@ -19,7 +19,9 @@ def test_a_few_labels_a_class(holding, each, floor):
     labelled = [[d.id for d in documents if d.labels == (f"c{c}",)][:each] for c in range(3)]
     predictions = holding(keeping_labels(documents, sum(labelled, []))).classify()
     assert accuracy(predictions) >= floor
-    assert_allclose(predictions.confidences.sum(axis=1), 1, atol=1e-5)
+    # What is missing from 1 is the chance that it is none of these.
+    assert predictions.confidences.sum(axis=1).max() <= 1 + 1e-5
+    assert not any(each.unlike for each in predictions)
 
 
 def test_a_class_of_one_is_given_to_its_like_and_not_to_itself(holding):
@@ -32,7 +34,9 @@ def test_a_class_of_one_is_given_to_its_like_and_not_to_itself(holding):
 
 def test_a_single_class(holding):
     collection = holding(papers(count=30, classes=1))
-    assert {(each.label, each.confidence) for each in collection.classify()} == {("c0", 1)}
+    assert {(each.label, each.confidence > 0.95) for each in collection.classify()} == {
+        ("c0", True)
+    }
     assert collection.explain("d004").summary["runner_up"] is None
 
 

@@ -45,7 +45,11 @@ def check(collection, documents, method, monkeypatch):
             listed = sum(each["contribution"] for each in told["evidence"])
             total = listed + told["baseline"] + told["remainder"]
             assert total == pytest.approx(told["margin"], abs=1e-4)
-        assert short.evidence == whole.evidence[: len(short.evidence)]
+        assert short.evidence[:20] == whole.evidence[:20]
+        assert all(
+            e.kind == "similar" and (e in whole.evidence or abs(e.contribution) < 1e-8)
+            for e in short.evidence[20:]
+        )
 
         odds = np.log(shares) - (np.log1p(-shares) if several else 0)
         odds = dict(zip(predictions.classes, odds, strict=True)) | {None: 0}

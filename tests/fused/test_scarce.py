@@ -117,7 +117,9 @@ def test_suggest_starts_from_nothing_and_finds_each_class(holding):
 def test_documents_of_another_field_resemble_no_class(holding, labels):
     collection = holding(papers(each=labels + 60, labels=labels) + papers(("ships",)))
     found = collection.classify()
-    own, foreign = ([p for p in found if p.id.startswith("ships") is kind] for kind in (False, True))
+    own, foreign = (
+        [p for p in found if p.id.startswith("ships") is kind] for kind in (False, True)
+    )
     assert np.mean([p.unlike for p in own]) < 0.1 and np.mean([p.unlike for p in foreign]) > 0.9
     assert all(p.label and p.confidence < 0.5 for p in foreign if p.unlike)
 
@@ -159,5 +161,9 @@ def test_the_small_kernels_against_matrices():
     counted = rng.random(7) < 0.5
     assert_array_equal(strangers.count_holders(lists, counted), (dense > 0) @ (counted * 1))
     own, used, expected = rng.random(9) < 0.5, rng.random(7) + 1, rng.random(7) + 1
-    plain = (dense * np.minimum((used - own[:, None]) / expected, 1)).sum(axis=1) / dense.sum(axis=1)
-    assert_allclose(strangers.familiarity(lists, lists, rows, own, used, expected), plain, rtol=1e-5)
+    plain = (dense * np.minimum((used - own[:, None]) / expected, 1)).sum(axis=1) / dense.sum(
+        axis=1
+    )
+    assert_allclose(
+        strangers.familiarity(lists, lists, rows, own, used, expected), plain, rtol=1e-5
+    )

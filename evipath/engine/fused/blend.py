@@ -41,7 +41,9 @@ def _blended(fused: FusedSettings, graph: Graph, training: Training, fitted: Fit
     worth, columns = np.log(max(count, 1)), zip(*STARTS.values(), strict=True)
     blend = np.array([np.interp(worth, np.log([*STARTS]), column) for column in columns])
     if training.names and "names" in fused.channels:
-        blend += (FROM_NAMES - blend) / (1 + count) * (1 - np.interp(count, (0, scarce.ENOUGH), (0, 1)))
+        blend += (
+            (FROM_NAMES - blend) / (1 + count) * (1 - np.interp(count, (0, scarce.ENOUGH), (0, 1)))
+        )
     bias = np.full(classes, -np.log(classes) * (1 - blend[0]) * training.several)
     start = Weights(bias, blend, np.zeros((0, classes, classes)))
     model = FusedModel(fused, graph, training, fitted | {"blend": blend})

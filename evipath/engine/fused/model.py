@@ -26,6 +26,7 @@ from evipath.engine.weights import probabilities
 # What a class's whole name in a text adds, halved by this many labels of that class. Where no
 # guess speaks for a class without labels, its name must do it alone.
 NAME, NAME_HALVED, NAME_ALONE = 2.5, 5, 8.0
+LEAST_FACTOR = 1e-4
 
 
 class Located(NamedTuple):
@@ -64,8 +65,8 @@ class FusedModel(Model):
         def classify(batch: Queries) -> np.ndarray:
             located = self.locate(batch)
             scores = self.scores(batch, located)
-            belongs, factors = self._doubts(batch, scores, located)
-            shares = probabilities(scores, self.training.several) * factors[:, None]
+            belongs, factors, shifts = self._doubts(batch, scores, located)
+            shares = probabilities(scores + shifts, self.training.several) * factors
             return np.column_stack([shares, belongs])
 
         found = in_batches(classify, queries, len(self.training.classes))
@@ -75,7 +76,8 @@ class FusedModel(Model):
         taught, enter = self.taught.reason(query) if self.taught else (None, None)
         located = self.locate(query)
         scores = self._scores(query, taught, located)
-        contrast = Contrast.of(scores[0], self.training)
+        (belongs,), (factor,), (shift,) = self._doubts(query, scores, located)
+        contrast = Contrast.of(scores[0] + shift, self.training)
         ledger, signs = Ledger(self.graph, self.training, query), contrast.signs
         if enter:
             enter(ledger, signs * self.blend[0])
@@ -85,10 +87,9 @@ class FusedModel(Model):
             leads = self.matcher.shares(query, signs * self._name_weights)
             ledger.words += leads
             ledger.totals["class names"] = float(leads.sum())
-        (belongs,), (factor,) = self._doubts(query, scores, located)
         reasoning = contrast.reasoning(
             ledger.strongest(contrast),
-            contrast.lead(self._bias + self._ruled_out(query)[0]) + ledger.constant,
+            contrast.lead(self._bias + self._ruled_out(query)[0] + shift) + ledger.constant,
             sum(ledger.totals.values()),
             {"channels": ledger.totals, "unlike": bool(belongs < strangers.UNLIKE)},
         )
@@ -146,8 +147,9 @@ class FusedModel(Model):
 
     def _doubts(
         self, queries: Queries, scores: np.ndarray, located: Located | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The chance that each document belongs to any class, and the factor on its confidences."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The chance that each document belongs to any class; and as columns, a factor on its
+        confidences and a shift of its scores. Either leaves the odds between classes alone."""
         fading, ceilings = self.fitted.get("fading", 1.0), 1.0
         belongs = self._wording.chances(queries) ** fading if fading else np.ones(len(scores))
         if located and "closeness" in self.fitted:
@@ -160,7 +162,10 @@ class FusedModel(Model):
             belongs = np.maximum(belongs, np.minimum(1.5 * unlabelled.max(axis=1, initial=0), 1))
         if located and len(self.training.background):
             belongs *= self._background.chances(queries.rows, located.directions)
-        return belongs, np.minimum(belongs, ceilings)
+        factors = np.minimum(belongs, ceilings).clip(LEAST_FACTOR)[:, None]
+        if self.training.several:
+            return belongs, np.ones_like(factors), np.log(factors)
+        return belongs, factors, np.zeros_like(factors)
 
     @cached_property
     def _wording(self) -> strangers.Wording:
