@@ -7,6 +7,8 @@ import numpy as np
 
 from benchmarks.corpora import loaded
 from benchmarks.measures import once, report, side_by_side, verdict
+from benchmarks.scarce import drawn
+from evipath import Document
 from evipath.engine.evaluation import splits
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "webkb", "debian")
@@ -18,7 +20,7 @@ MOST_NEIGHBOURS = 100
 
 
 def run(corpora: Sequence[str]) -> str:
-    return report(
+    folds = report(
         [_compared(name) for name in corpora],
         "Wall time for ten folds, with features built. The network has two layers of 64 units and "
         "stops after 10 epochs without gain on a ninth of the labels; it runs in the fastest of "
@@ -26,7 +28,37 @@ def run(corpora: Sequence[str]) -> str:
         f"scaled up to ten. An explanation is the mean of {EXPLAINED} in a row, of documents with "
         f"at most {MOST_NEIGHBOURS} others within two links; GNNExplainer runs its default 100 "
         "epochs on that subgraph alone.",
+        "m10" not in corpora,
     )
+    return f"{folds}\n\n{_one_round('m10')}" if "m10" in corpora else folds
+
+
+def _one_round(name: str) -> str:
+    from benchmarks.gnn_peer import Peer
+
+    with loaded(name) as collection:
+        graph, training = collection.workspace.snapshot()
+        peer, fold = Peer(graph, training), splits(graph, training)[0]
+        truth = {
+            graph.ids[row]: training.classes[training.labels.row(row)[0]] for row in training.rows
+        }
+        collection.load(label="")
+        shown = [graph.ids[row] for row in drawn(graph, training, 10, 0)]
+        collection.load([Document(id, labels=(truth[id],)) for id in shown])
+        waiting = collection.suggest(5).candidates
+
+        def one_round() -> None:
+            collection.label(waiting[0].id, truth[waiting[0].id])
+            waiting[:] = collection.suggest(5).candidates
+
+        ours, theirs = side_by_side(one_round, lambda: peer.train(fold.train), runs=3)
+    row = {
+        "corpus": name,
+        "label, then suggest, s": f"{ours.seconds:.2f}",
+        "GCN, one fold, s": f"{theirs.seconds:.1f}",
+        "ratio": f"{theirs.seconds / ours.seconds:.1f}x",
+    }
+    return report([row], "One round with ten labels a class, warm. It includes a new fit.")
 
 
 def _compared(name: str) -> dict[str, str]:

@@ -19,6 +19,7 @@ from evipath.engine.keys import keys_of, mixed
 from evipath.support.lists import Lists, pair_keys, run_starts
 
 Derived = TypeVar("Derived")
+FEW_CLASSES, MOST_CLASSES_IN_FULL = 30, 200
 KEEPER = "keeper"
 """Among what is derived, so that a changed copy of a graph never gets the original's arrays."""
 
@@ -239,6 +240,12 @@ class Training:
         keep[rows] = True
         kept = Training.of(self.classes, self.labels.where(np.repeat(keep, self.labels.sizes())))
         return replace(kept, names=self.names, background=self.background)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the classes are so many that nothing may have a column for each."""
+        outnumber = self.several and len(self.classes) > max(self.total, FEW_CLASSES)
+        return outnumber or len(self.classes) > MOST_CLASSES_IN_FULL
 
     @cached_property
     def known(self) -> Training:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.ranks import USUAL_DEPTH, Cut, Ranked, best_cut
 from evipath.support.errors import InputError
 from evipath.support.parallel import map_threads
 from evipath.support.progress import advance
@@ -19,6 +21,8 @@ BATCH = 2_000
 BATCH_CELLS = 200_000
 # Fitting looks at no more (document, class) pairs than this.
 MOST_CELLS = 400_000
+
+MOST_FOR_A_CUT = 1_000
 
 Fitted = dict[str, np.ndarray]
 
@@ -70,6 +74,16 @@ class Reasoning:
     clues: list[Clue]
     summary: dict[str, Any] = field(default_factory=dict)
     pull: Pull | None = None
+    classes: np.ndarray | None = None
+    """Where classes are thousands: those that `confidences` are of, the best first."""
+
+
+class Question(NamedTuple):
+    """Why this class, and not the rival? A rival of -1 stands for not having the class."""
+
+    label: int
+    rival: int | None = None
+    """None leaves it to the model: the runner-up, or with several labels a document, -1."""
 
 
 class Reach(NamedTuple):
@@ -84,6 +98,9 @@ class Reach(NamedTuple):
 class Model(ABC):
     """A method, ready for one graph and one set of labels. It is safe to share between threads."""
 
+    graph: Graph
+    training: Training
+
     @abstractmethod
     def confidences(self, queries: Queries) -> np.ndarray:
         """From 0 to 1, for each document and class. A document's own label plays no part."""
@@ -92,8 +109,23 @@ class Model(ABC):
         """The confidences, and which documents resemble no class."""
         return self.confidences(queries), np.zeros(len(queries.rows), bool)
 
+    def ranked(self, queries: Queries, depth: int) -> Ranked:
+        """In memory that does not grow with the classes. A document's own label plays no part."""
+        count, size = len(queries.rows), batch_size(len(self.training.classes))
+        batches = [np.arange(at, min(at + size, count)) for at in range(0, max(count, 1), size)]
+        return Ranked.join(
+            [*map_threads(lambda at: Ranked.of(self.confidences(queries.take(at)), depth), batches)]
+        )
+
+    @cached_property
+    def cut(self) -> Cut:
+        """How many of its ranked classes a document gets."""
+        rows = self.training.rows[:: len(self.training.rows) // MOST_FOR_A_CUT + 1]
+        ranked = self.ranked(self.graph.queries(rows), USUAL_DEPTH)
+        return best_cut(ranked, self.training.labels.take(rows))
+
     @abstractmethod
-    def reason(self, query: Queries) -> Reasoning:
+    def reason(self, query: Queries, question: Question | None = None) -> Reasoning:
         """The evidence behind the confidences of a single document."""
 
 
