@@ -30,6 +30,7 @@ from evipath.verbs import notices, review
 from evipath.verbs.classify import Wishes, classified
 from evipath.verbs.evaluate import evaluated
 from evipath.verbs.explain import explained, for_saving, stored_explanations
+from evipath.verbs.questions import Asked
 from evipath.verbs.suggest import informative
 from evipath.verbs.workspace import Feed, Request, Workspace, subset_of
 
@@ -202,15 +203,21 @@ class Collection:
         save: bool = False,
         refit: bool = False,
         feed: Feed = "auto",
+        for_: str | None = None,
+        against: str | None = None,
     ) -> Explanation:
-        """Classify one document, and give the evidence in its own words."""
+        """Classify one document, and give each label's evidence in the document's own words.
+
+        `for_` is any class to explain instead, and `against` any rival; by id or by name.
+        """
         (target,) = _listed([document])
         request = Request.of(method, classes, feed, refit)
         if isinstance(target, str):
             ids, job = lookup.by_any_name(
                 self.store, [target], lambda ids: self.workspace.job(request, ids)
             )
-            (explanation,) = stored_explanations(self.workspace, job, ids)
+            asked = Asked.of(job, for_, against)
+            (explanation,) = stored_explanations(self.workspace, job, ids, asked)
             if save:
                 self.store.save_predictions(for_saving([explanation]))
             return self._named(Explanation, explanation)
@@ -219,7 +226,9 @@ class Collection:
         check_document(target)
         job = self.workspace.job(request, [], [target])
         assert job.unstored is not None
-        return self._named(Explanation, explained(self.workspace, job, job.unstored, *job.analysed))
+        asked = Asked.of(job, for_, against)
+        explanation = explained(self.workspace, job, job.unstored, job.analysed[0], asked)
+        return self._named(Explanation, explanation)
 
     @showing_progress()
     def evaluate(

@@ -92,6 +92,12 @@ def classify(
 def explain(
     store: Store,
     id: Annotated[str, Argument(metavar="ID")],
+    for_: Annotated[
+        str | None, Option("--for", metavar="CLASS", help="Explain this class, given or not.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="CLASS", help="Weigh the evidence against this rival.")
+    ] = None,
     method: MethodName = None,
     settings: Settings = None,
     classes: Classes = None,
@@ -113,7 +119,14 @@ def explain(
         browser = Browser(collection, browser_url) if in_browser else None
         chosen = method_of(method, settings)
         explanation = collection.explain(
-            id, chosen, save=in_browser, classes=listed(classes), refit=refit, feed=cast(Any, feed)
+            id,
+            chosen,
+            save=in_browser,
+            classes=listed(classes),
+            refit=refit,
+            feed=cast(Any, feed),
+            for_=for_,
+            against=against,
         )
         _write_page(explanation, html)
         id = explanation.id

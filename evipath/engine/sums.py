@@ -3,15 +3,30 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Clue, Item, Model, Reasoning, in_batches
+from evipath.engine.method import Clue, Item, Model, Question, Reasoning, in_batches
 from evipath.engine.weights import IMPOSSIBLE, probabilities
 
 EVIDENCE_LISTED = 20
+
+Work = TypeVar("Work")
+
+
+class LastWork(Generic[Work]):
+    """The work on the latest document, which the questions about its several labels share."""
+
+    _last: tuple[Queries, Work] | None = None
+
+    def of(self, query: Queries, work: Callable[[Queries], Work]) -> Work:
+        last = self._last
+        if last is None or last[0] is not query:
+            self._last = last = query, work(query)
+        return last[1]
 
 
 class SummingModel(Model):
@@ -44,31 +59,37 @@ def ruled_out(training: Training, rows: np.ndarray) -> np.ndarray:
 
 
 class Contrast(NamedTuple):
-    """The winner against the runner-up: the question that an explanation answers."""
+    """A class against its rival: the question that an explanation answers."""
 
     scores: np.ndarray
     training: Training
     label: int
     rival: int
-    """The best class that the document does not get, or -1 if there is none."""
+    """Or -1, for not having the class."""
 
     @classmethod
-    def of(cls, scores: np.ndarray, training: Training) -> Contrast:
-        best, *rest = (-scores).argsort(kind="stable").tolist()
-        highest = 0 if training.several else np.inf
-        rivals = (label for label in rest if IMPOSSIBLE / 2 < scores[label] <= highest)
-        return cls(scores, training, best, next(rivals, -1))
+    def of(
+        cls, scores: np.ndarray, training: Training, question: Question | None = None
+    ) -> Contrast:
+        """Unless asked otherwise: the best class, against the best other one that it excludes."""
+        label, rival = question or (int(scores.argmax()), None)
+        if rival is None and training.several:
+            rival = -1
+        elif rival is None:
+            others = np.where(np.arange(len(scores)) == label, -np.inf, scores)
+            rival = int(others.argmax()) if others.max() > IMPOSSIBLE / 2 else -1
+        return cls(scores, training, label, rival)
 
     @property
     def signs(self) -> np.ndarray:
-        """1 for the winner, and -1 for the rival."""
+        """1 for the class, and -1 for the rival."""
         signs = np.zeros(len(self.scores))
         signs[self.rival] = -(self.rival >= 0)
         signs[self.label] = 1
         return signs
 
     def lead(self, values: np.ndarray) -> np.ndarray:
-        """The winner's value less the rival's, along the last axis."""
+        """The class's value less the rival's, along the last axis."""
         return values[..., self.label] - (values[..., self.rival] if self.rival >= 0 else 0)
 
     def strongest(self, leads: np.ndarray) -> list[int]:
@@ -92,6 +113,8 @@ class Contrast(NamedTuple):
             "baseline": float(baseline),
             "remainder": float(all_evidence) - sum(clue.contribution for clue in clues),
         }
+        if (self.scores[[self.label, self.rival][: 1 + (self.rival >= 0)]] < IMPOSSIBLE / 2).any():
+            account["ruled_out"] = True
         return Reasoning(
             probabilities(self.scores, self.training.several), clues, account | summary
         )

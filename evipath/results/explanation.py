@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PATHS_SHOWN = 10
+# With several labels, the text shares this many lines of evidence among them.
+LINES_SHARED, FEWEST_LINES = 24, 3
 
 _UNLIKE = "None of these: the document resembles no class, and this one is only the nearest."
+_RULED_OUT = "A class that no other document has is ruled out, whatever the evidence."
 _FALLBACKS = {
-    "projection": "No rule is strong: this is the commonest class among documents like it.",
-    "majority": "It shares no evidence with a labelled document: this is the largest class.",
+    "projection": "No rule is strong, so the classes of the documents like it decide.",
+    "majority": "It shares no evidence with a labelled document, so the largest class wins.",
 }
 
 
@@ -71,6 +74,65 @@ class Evidence:
         return plain | self.details | {"nodes": nodes}
 
 
+class Account(NamedTuple):
+    """One class's own confidence and evidence."""
+
+    label: str
+    confidence: float
+    evidence: list[Evidence]
+    summary: dict[str, Any]
+
+    def signed(self, evidence: Evidence) -> float:
+        """A rule's vote is positive whichever class it is for."""
+        against = "margin" not in self.summary and evidence.label != self.label
+        return -evidence.contribution if against else evidence.contribution
+
+    def described(self, evidence: Evidence, vocabulary: Vocabulary) -> str:
+        text = evidence.described(vocabulary)
+        if evidence.kind != "rule" or evidence.label == self.label:
+            return text
+        return f"{text}, a rule for {names_of([evidence.label], vocabulary)}"
+
+    def total(self, vocabulary: Vocabulary) -> str:
+        """How the evidence adds up, or what decided in its absence."""
+        summary = self.summary
+        if "margin" not in summary:
+            is_backed = any(each.label == self.label for each in self.evidence)
+            otherwise = "" if is_backed else "No rule speaks for this class."
+            return _FALLBACKS.get(summary.get("decided_by", ""), otherwise)
+        if summary.get("ruled_out"):
+            return _RULED_OUT
+        rival = summary["runner_up"]
+        return printable(
+            f"With {summary['remainder']:+.3f} from evidence not listed and a baseline of "
+            f"{summary['baseline']:+.3f}, that makes log-odds of {summary['margin']:+.3f} "
+            f"against {with_name(rival, vocabulary) if rival else 'not having the class'}."
+        )
+
+    def in_brief(self, count: int, vocabulary: Vocabulary) -> list[str]:
+        """A heading and the strongest evidence. The last line has the rest of the sum."""
+        summary, listed = self.summary, self.evidence[:count]
+        heading = f"{with_name(self.label, vocabulary)}: confidence {self.confidence:.3f}"
+        rows = [(self.signed(each), self.described(each, vocabulary)) for each in listed]
+        note = self.total(vocabulary)
+        if "margin" in summary and not summary.get("ruled_out"):
+            heading, note = f"{heading}, log-odds {summary['margin']:+.3f}", ""
+            rest = summary["margin"] - sum(weight for weight, _ in rows)
+            rows.append((rest, "other evidence and the baseline"))
+        elif rest := self.evidence[count:]:
+            rows.append((sum(map(self.signed, rest)), "other rules"))
+        if rival := summary.get("runner_up"):
+            heading += f", against {with_name(rival, vocabulary)}"
+        lines = [heading, *(f"{weight:+9.3f}  {text}" for weight, text in rows)]
+        return [*map(printable, lines), *([f"  {note}"] if note else [])]
+
+    def to_dict(self, vocabulary: Vocabulary) -> dict[str, Any]:
+        plain: dict[str, Any] = {"label": self.label, "confidence": self.confidence}
+        if vocabulary:
+            plain["name"] = names_of([self.label], vocabulary)
+        return plain | self.summary | {"evidence": [each.to_dict() for each in self.evidence]}
+
+
 class Subject(NamedTuple):
     """What was explained, for the page to show."""
 
@@ -83,13 +145,24 @@ class Explanation:
     id: str
     title: str
     confidences: dict[str, float]
-    """Of each label given, the best first."""
+    """Of each label given, the best first; or of the one class that was asked about."""
     method: str
     evidence: list[Evidence]
     summary: dict[str, Any]
     """What is particular to the method, such as each class's votes."""
     subject: Subject = field(compare=False)
     vocabulary: Vocabulary = field(default_factory=dict, compare=False)
+    by_label: dict[str, Account] = field(default_factory=dict)
+    given: dict[str, float] | None = None
+    """Where a class or a rival was asked about: the labels that the document gets."""
+
+    @property
+    def accounts(self) -> list[Account]:
+        """One for each label."""
+        return [
+            self.by_label.get(label) or Account(label, confidence, self.evidence, self.summary)
+            for label, confidence in self.confidences.items()
+        ]
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -113,16 +186,23 @@ class Explanation:
         return SEPARATOR.join(with_name(label, self.vocabulary) for label in labels)
 
     def caveat(self) -> str:
-        return _UNLIKE if self.summary.get("unlike") else ""
+        notes = [_UNLIKE] if self.summary.get("unlike") else []
+        if self.given and not self.given.keys() >= self.confidences.keys():
+            notes = [f"Not given. The document gets {self.named(*self.given)}."]
+        return printable(" ".join(notes))
 
     def __repr__(self) -> str:
-        lines = [
-            printable(f"{self.id}  {self.title}"),
-            printable(
-                f"{self.named(*self.labels)} (confidence {self.confidence:.3f}, by {self.method})"
-            ),
-            *filter(None, [self.caveat()]),
-        ]
+        accounts = self.accounts
+        verdict = f"{self.named(*self.labels)} (confidence {self.confidence:.3f}, by {self.method})"
+        if len(accounts) > 1:
+            verdict = f"{len(accounts)} labels, by {self.method}"
+        lines = [printable(f"{self.id}  {self.title}"), printable(verdict)]
+        lines += filter(None, [self.caveat()])
+        if len(accounts) > 1:
+            count = max(LINES_SHARED // len(accounts), FEWEST_LINES)
+            for each in accounts:
+                lines += ["", *each.in_brief(count, self.vocabulary)]
+            return "\n".join([*lines, "", "`--for CLASS` shows more of one label's evidence."])
         if self.evidence:
             rows = [
                 (each.contribution, self.named(each.label), each.described(self.vocabulary))
@@ -138,25 +218,24 @@ class Explanation:
         return "\n".join(lines)
 
     def account(self) -> str:
-        """How the evidence adds up, or what decided in its absence."""
-        summary = self.summary
-        if "margin" not in summary:
-            return _FALLBACKS.get(summary.get("decided_by", ""), "")
-        rival = self.named(summary["runner_up"]) if summary["runner_up"] else "not having the class"
-        return printable(
-            f"With {summary['remainder']:+.3f} from evidence not listed and a baseline of "
-            f"{summary['baseline']:+.3f}, that makes log-odds of {summary['margin']:+.3f} "
-            f"against {rival}."
-        )
+        """How the best label's evidence adds up, or what decided in its absence."""
+        return "".join(each.total(self.vocabulary) for each in self.accounts[:1])
 
     def to_dict(self) -> dict[str, Any]:
         names = ["id", "title", "label", "confidence", "confidences", "method"]
-        names += ["name"] * bool(self.vocabulary)
-        evidence = [each.to_dict() for each in self.evidence]
-        return {name: getattr(self, name) for name in names} | self.summary | {"evidence": evidence}
+        names += ["name"] * bool(self.vocabulary) + ["given"] * bool(self.given)
+        reasons = {
+            "evidence": [each.to_dict() for each in self.evidence],
+            "accounts": [each.to_dict(self.vocabulary) for each in self.accounts],
+        }
+        return {name: getattr(self, name) for name in names} | self.summary | reasons
 
     def to_frame(self) -> pd.DataFrame:
+        """`explains` is the label whose account a row is part of, and has the `confidence`."""
         rows: list[Row] = [
-            (self.id, e.kind, e.text, e.label, e.contribution) for e in self.evidence
+            (self.id, e.kind, e.text, e.label, e.contribution, account.label, account.confidence)
+            for account in self.accounts
+            for e in account.evidence
         ]
-        return as_frame(("id", "kind", "text", "label", "contribution"), rows)
+        columns = "id", "kind", "text", "label", "contribution", "explains", "confidence"
+        return as_frame(columns, rows)

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from evipath.engine.graph import position
-from evipath.engine.method import Clue, Item, Reasoning
-from evipath.engine.selection import chosen_labels
-from evipath.graph.codec import caption
-from evipath.results.explanation import Evidence, Explanation, Hop, Node, Subject
+from evipath.engine.method import Clue, Item
+from evipath.results.explanation import Evidence, Hop, Node
 
 TITLE_CHARACTERS = 60
 
 
 def worded(
-    reasoning: Reasoning,
-    method: str,
-    classes: list[str],
-    subject: Subject,
-    words: Mapping[str, str],
-    titles: Mapping[str, str],
-) -> Explanation:
+    clues: Sequence[Clue], classes: list[str], words: Mapping[str, str], titles: Mapping[str, str]
+) -> list[Evidence]:
     """`words` has the document's own spelling of each of its terms."""
 
     def node(item: Item) -> Node:
@@ -31,21 +23,11 @@ def worded(
 
     def evidence(clue: Clue) -> Evidence:
         nodes = list(map(node, clue.items))
-        text = clue.details.pop("text", "") or _sentence(clue.items, nodes)
-        return Evidence(
-            clue.kind, text, classes[clue.label], clue.contribution, nodes, clue.details
-        )
+        details = dict(clue.details)
+        text = details.pop("text", "") or _sentence(clue.items, nodes)
+        return Evidence(clue.kind, text, classes[clue.label], clue.contribution, nodes, details)
 
-    (labels,) = chosen_labels(classes, reasoning.confidences[None])
-    return Explanation(
-        subject.document.id,
-        caption(subject.document),
-        {label: float(reasoning.confidences[position(classes, label)]) for label in labels},
-        method,
-        list(map(evidence, reasoning.clues)),
-        reasoning.summary,
-        subject,
-    )
+    return list(map(evidence, clues))
 
 
 def _sentence(items: Sequence[Item], nodes: Sequence[Node]) -> str:

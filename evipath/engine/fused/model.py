@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from evipath.engine.fused.names import Matcher
 from evipath.engine.fused.settings import FusedSettings
 from evipath.engine.fused.taught import Taught
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Fitted, Model, Pull, Reasoning, in_batches
-from evipath.engine.sums import Contrast, ruled_out
+from evipath.engine.method import Fitted, Model, Pull, Question, Reasoning, in_batches
+from evipath.engine.sums import Contrast, LastWork, ruled_out
 from evipath.engine.vectors import basis_of
 from evipath.engine.weights import probabilities
 
@@ -41,11 +42,23 @@ class Located(NamedTuple):
     """To the nearest class."""
 
 
+class Worked(NamedTuple):
+    """One document's scores, and what any account of them needs."""
+
+    scores: np.ndarray
+    baselines: np.ndarray
+    enter: Callable[[Ledger, np.ndarray], None] | None
+    located: Located | None
+    belongs: float
+    factor: np.ndarray
+
+
 class FusedModel(Model):
     def __init__(self, fused: FusedSettings, graph: Graph, training: Training, fitted: Fitted):
         self.graph, self.training, self.fitted = graph, training, fitted
         self.taught = Taught(fused, graph, training, fitted) if training.total else None
         self.matcher = matcher_of(fused, graph, training)
+        self._last = LastWork[Worked]()
         self.atlas: Atlas | None = None
         if "atlas" in fitted:
             self.atlas = atlas_of(graph, fused.uses_vectors)
@@ -72,24 +85,34 @@ class FusedModel(Model):
         found = in_batches(classify, queries, len(self.training.classes))
         return found[:, :-1], found[:, -1] < strangers.UNLIKE
 
-    def reason(self, query: Queries) -> Reasoning:
+    def _work(self, query: Queries) -> Worked:
         taught, enter = self.taught.reason(query) if self.taught else (None, None)
         located = self.locate(query)
         scores = self._scores(query, taught, located)
         (belongs,), (factor,), (shift,) = self._doubts(query, scores, located)
-        contrast = Contrast.of(scores[0] + shift, self.training)
+        baselines = self._bias + self._ruled_out(query)[0] + shift
+        return Worked(scores[0] + shift, baselines, enter, located, belongs, factor)
+
+    def reason(self, query: Queries, question: Question | None = None) -> Reasoning:
+        scores, baselines, enter, located, belongs, factor = self._last.of(query, self._work)
+        contrast = Contrast.of(scores, self.training, question)
         ledger, signs = Ledger(self.graph, self.training, query), contrast.signs
         if enter:
             enter(ledger, signs * self.blend[0])
         if located and len(self.blend) > 1:
             self._enter_place(ledger, located, signs)
         if self.matcher:
-            leads = self.matcher.shares(query, signs * self._name_weights)
+            gains = signs * self._name_weights
+            leads = self.matcher.shares(query, gains)
             ledger.words += leads
+            new = self.matcher.of_unknown_words(query) @ gains
+            said = {"text": "a word of the class's name, which the collection has not seen yet"}
+            ledger.accounts.append((new, lambda of, _, lead: of.clue([], lead, said, "class")))
+            leads = np.append(leads, new)
             ledger.totals["class names"] = float(leads.sum())
         reasoning = contrast.reasoning(
             ledger.strongest(contrast),
-            contrast.lead(self._bias + self._ruled_out(query)[0] + shift) + ledger.constant,
+            contrast.lead(baselines) + ledger.constant,
             sum(ledger.totals.values()),
             {"channels": ledger.totals, "unlike": bool(belongs < strangers.UNLIKE)},
         )

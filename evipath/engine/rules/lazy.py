@@ -8,7 +8,7 @@ import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.kernels import inlined, kernel
-from evipath.engine.method import Model, Reasoning, in_batches
+from evipath.engine.method import Clue, Model, Question, Reasoning, in_batches
 from evipath.engine.rules.cache import Cache, pool_for
 from evipath.engine.rules.clues import rule_clues
 from evipath.engine.rules.counts import Projection
@@ -16,7 +16,10 @@ from evipath.engine.rules.induction import Found, Limits, Scratch, induce
 from evipath.engine.rules.items import HOP, ITEM, Dsets, Held, dsets_of, items_held
 from evipath.engine.rules.settings import RulesSettings
 from evipath.engine.rules.votes import count_against, count_projection, to_confidences, vote
+from evipath.engine.sums import LastWork
 from evipath.support.lists import Lists
+
+MOST_VOTES_LISTED = 100
 
 
 class Evidence(NamedTuple):
@@ -44,6 +47,7 @@ class LazyRules(Model):
         self.graph = graph
         self.training = training
         self.limits = Limits.of(rules)
+        self._last = LastWork[Reasoning]()
         self.caches = pool_for(training, rules.cache_size)
         sizes = training.sizes.astype(np.int64)
         self.evidence = Evidence(
@@ -57,14 +61,32 @@ class LazyRules(Model):
 
         return in_batches(classify, queries, len(self.training.classes))
 
-    def reason(self, query: Queries) -> Reasoning:
+    def reason(self, query: Queries, question: Question | None = None) -> Reasoning:
+        """All the rules; or those of the class asked about, and then those of its rivals."""
+        whole = self._last.of(query, self._work)
+        clues: list[Clue] = list(whole.clues)
+        summary = dict(whole.summary)
+        if question:
+            label, rival = question
+            clues.sort(key=lambda clue: clue.label != label)
+            if rival is not None and rival >= 0:
+                summary["runner_up"] = self.training.classes[rival]
+            if self.training.several or "runner_up" in summary:
+                clues = [clue for clue in clues if clue.label in (label, rival)]
+                shown = [self.training.classes[label], summary.get("runner_up")]
+                summary["votes"] = {c: summary["votes"].get(c, 0.0) for c in shown if c}
+        return Reasoning(whole.confidences, clues, summary)
+
+    def _work(self, query: Queries) -> Reasoning:
         held = items_held(self.graph, query, self.rules)
         found = Found.room(self.rules.k, self.limits)
         outcome = self.run(query, held, found)
         clues = rule_clues(self.graph, self.training, query, held, found, outcome.kept)
-        scores = zip(self.training.classes, outcome.scores.tolist(), strict=True)
+        voted = np.flatnonzero(outcome.scores)
+        if self.training.is_wide:  # where no rule is strong, a whole projection votes
+            voted = voted[np.argsort(-outcome.scores[voted], kind="stable")[:MOST_VOTES_LISTED]]
         summary = {
-            "votes": {label: score for label, score in scores if score},
+            "votes": {self.training.classes[c]: float(outcome.scores[c]) for c in voted.tolist()},
             "decided_by": "rules" if clues else "projection" if outcome.projected else "majority",
             "cache": self.caches.statistics(),
         }

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evipath.engine.graph import Graph, Queries, Training
-from evipath.engine.method import Item, Reasoning
+from evipath.engine.method import Item, Question, Reasoning
 from evipath.engine.multinomial import Entries, Multinomial
 from evipath.engine.scanb.factors import Factors, Words
 from evipath.engine.scanb.settings import ScanbSettings
-from evipath.engine.sums import Contrast, SummingModel, log_priors
+from evipath.engine.sums import Contrast, LastWork, SummingModel, log_priors
 from evipath.engine.weights import Weights
 from evipath.support.errors import InputError
 
@@ -26,6 +26,16 @@ class Part(NamedTuple):
     is_structure: bool = False
 
 
+class Worked(NamedTuple):
+    """One document's scores, with each entry's channel and its likelihoods `alone`."""
+
+    scores: np.ndarray
+    baseline: np.ndarray
+    parts: list[Part]
+    channels: np.ndarray
+    alone: np.ndarray
+
+
 class ScanbModel(SummingModel):
     weights: Weights
     centred = False
@@ -35,6 +45,7 @@ class ScanbModel(SummingModel):
         super().__init__(graph, training)
         self.scanb = scanb
         self.factors = Factors(graph, training, scanb.smoothing)
+        self._last = LastWork[Worked]()
 
     @abstractmethod
     def parts(self, queries: Queries) -> list[Part]: ...
@@ -56,10 +67,7 @@ class ScanbModel(SummingModel):
     def scores(self, queries: Queries) -> np.ndarray:
         return self.baselines(queries) + self.weights.apply(self.evidence(queries))
 
-    def reason(self, query: Queries) -> Reasoning:
-        """Each word's and each element's share, of the winner's score and of its lead."""
-        graph, features = self.graph, query.features.items
-        paths = np.concatenate([graph.feature_paths[features], query.elements.items])
+    def _work(self, query: Queries) -> Worked:
         baseline, parts = self.baselines(query)[0], self.parts(query)
         alone = np.concatenate([part.factor.singly(part.entries) for part in parts])
         channels = np.concatenate([part.channels[part.entries.groups] for part in parts])
@@ -67,10 +75,18 @@ class ScanbModel(SummingModel):
             alone -= alone.sum(axis=1, keepdims=True) / alone.shape[1]
         member = np.arange(len(self.weights.channels))[:, None] == channels
         scores = baseline + self.weights.apply((member @ alone)[None])[0]
-        contrast = Contrast.of(scores, self.training)
+        return Worked(scores, baseline, parts, channels, alone)
+
+    def reason(self, query: Queries, question: Question | None = None) -> Reasoning:
+        """Each word's and each element's share, of the class's score and of its lead."""
+        graph, features = self.graph, query.features.items
+        paths = np.concatenate([graph.feature_paths[features], query.elements.items])
+        scores, baseline, parts, channels, alone = self._last.of(query, self._work)
+        contrast = Contrast.of(scores, self.training, question)
         signs = contrast.signs
         gains = self.weights.towards(np.array([signs, signs > 0]))
-        by_entry = np.einsum("sec,ec->se", gains[:, channels], alone)
+        used = np.flatnonzero(gains.any(axis=(0, 1)))
+        by_entry = np.einsum("sec,ec->se", gains[:, :, used][:, channels], alone[:, used])
         shares, start = np.zeros((2, len(paths))), 0
         for part in parts:  # each has an entry for every word, or else for every element
             first, count = len(features) * part.is_structure, len(part.entries.units)

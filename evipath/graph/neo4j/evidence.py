@@ -40,7 +40,14 @@ def _save(
         predicted = list(explanation["confidences"].items())
         predictions.append([id, explanations[id], explanation["method"], predicted])
         drawn = {("document", id), *(("class", label) for label, _ in predicted)}
-        for rank, evidence in enumerate(explanation["evidence"], 1):
+        accounts = explanation.get("accounts", [explanation])
+        # The labels take turns, so that a small picture has the strongest evidence of each.
+        turns = [
+            (rank, account["label"], evidence)
+            for account in accounts
+            for rank, evidence in enumerate(account["evidence"], 1)
+        ]
+        for rank, explains, evidence in sorted(turns, key=lambda turn: turn[0]):
             nodes = evidence["nodes"]
             ends = [(node["kind"], node["name"]) for node in nodes]
             route = [hop["id"] for node in nodes for hop in node["route"]]
@@ -51,6 +58,7 @@ def _save(
                 rules[rule["key"]] = rule
                 ends = [("rule", rule["key"])]
                 drawn.update(ends, [("class", rule["class"])])
+                caption += f" {explains}" * (len(accounts) > 1)
             else:
                 caption += f" {evidence['label']}"  # no rule node points to its class
             properties = {
@@ -58,6 +66,7 @@ def _save(
                 "rank": rank,
                 "text": evidence["text"],
                 "class": evidence["label"],
+                "explains": explains,
                 "route": route,
                 "caption": caption,
                 "drawn": len(drawn),  # the nodes in a picture of this and all stronger evidence
