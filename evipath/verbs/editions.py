@@ -6,18 +6,19 @@ Parts are read when first asked for, inside the `store.reading` that found the v
 from __future__ import annotations
 
 import threading
+import zlib
 from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from evipath.engine.graph import KEEPER, Graph, Names, Training
+from evipath.engine.graph import KEEPER, Graph, Training
+from evipath.engine.names import Names
 from evipath.graph.store import EDITS, ENCODER, Store, Version
 from evipath.ingest.labels import class_spellings
 from evipath.queries import feeds
 from evipath.support.errors import InputError
 from evipath.text.analyser import Analyser
-from evipath.verbs.class_names import names_of
 from evipath.verbs.fits import digests
 from evipath.verbs.keeper import Keeper
 
@@ -80,8 +81,8 @@ class Contents:
 
     def names(self, digest: str, vocabulary: Mapping[str, Concept], classes: list[str]) -> Names:
         """The same object for as long as the classes are, so that what is made from it lasts."""
-        key = digest, tuple(classes)
-        return self._names.get(key, lambda: names_of(classes, vocabulary, self.analyser))
+        key = f"{digest} {zlib.crc32(repr(classes).encode())}"
+        return self._names.get(key, lambda: Names(classes, vocabulary, self.analyser, key))
 
     def add_vectors(self, graph: Graph) -> None:
         """Outside any reading, since new texts are encoded and their vectors written."""
@@ -160,7 +161,12 @@ class Edition:
             spelt = class_spellings(classes or (), dsets, None, vocabulary).values()
             if missing := [label for label in spelt if label not in dsets]:
                 raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
-            return feeds.labels_by_number({c: dsets[c] for c in spelt} if classes else dsets)
+            kept = {c: dsets[c] for c in spelt} if classes else dsets
+            if len(kept) == 1 < len(dsets):  # alone, a class would be certain of every document
+                ((label, members),) = kept.items()
+                if len(others := np.setdiff1d(np.concatenate([*dsets.values()]), members)):
+                    kept[f"not {label}"] = others
+            return feeds.labels_by_number(kept)
 
         return self.parts.get(("labels", classes), chosen)
 
