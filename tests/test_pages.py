@@ -42,7 +42,8 @@ def test_an_explanation(method, marked, page, shell, tmp_path):
     assert shell("explain", marked.store.name, "p07", "-m", method, "--html", path)[0] == 0
     visit(page, path)
     assert page.inner_text("h1").startswith(MARKUP)
-    assert page.locator("#contributions tr").count() == min(len(why.evidence), 40)
+    groups = {frozenset(node[:2] for node in each.nodes) or each.text for each in why.evidence}
+    assert page.locator("#contributions tr").count() == min(len(groups), 40)
     words = {node.caption for each in why.evidence for node in each.nodes if node.kind == "term"}
     marks = {text.lower() for text in page.locator("mark").all_inner_texts()}
     assert marks & words
@@ -51,7 +52,7 @@ def test_an_explanation(method, marked, page, shell, tmp_path):
     assert all(any(f"[{id}]" in text or text == id for text in drawn) for id in hops)
     page.click("#contributions tr")
     assert 0 < page.evaluate("graph.nodes('.faded').length") < len(drawn)
-    assert page.inner_text("#detail") == why.evidence[0].described()
+    assert page.inner_text("#detail") == page.inner_text("#contributions button")
 
 
 @pytest.mark.parametrize("method", ["fused", "rules", "scanb"])
