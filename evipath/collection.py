@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from evipath.answers import Evaluation, Explanation, Export, Matches, Predictions, Review
 from evipath.engine import registry
+from evipath.engine.choices import asked_cut
 from evipath.engine.method import Method
 from evipath.graph.address import open_store
 from evipath.graph.store import Direction, Mark, Store
@@ -157,6 +158,8 @@ class Collection:
         refit: bool = False,
         feed: Feed = "auto",
         precision: float | None = None,
+        limit: int | None = None,
+        threshold: float | None = None,
         top: int = 1,
         titles: bool = False,
         stored: bool = False,
@@ -167,6 +170,7 @@ class Collection:
         The default is every unlabelled document. A document's own label plays no part.
         `classes` keeps to those classes, and learns from the documents that have one.
         `precision` labels only as many as can be labelled that precisely; the rest get no label.
+        `limit` and `threshold` set how many labels a document gets, and from what confidence.
         `top` adds the runners-up, to make that many classes for each document.
         `titles` adds a column of titles to the table, and `stored` one of the stored labels.
         `client` spreads the work over a Dask cluster, for `rules` and `scanb` on Neo4j.
@@ -180,7 +184,7 @@ class Collection:
             ]
         else:
             targets = _listed(documents)
-        request = Request.of(method, classes, feed, refit)
+        request = Request.of(method, classes, feed, refit)._replace(cut=asked_cut(limit, threshold))
         wishes = Wishes(save, documents is None, precision, top, titles, client, stored)
         return self._named(Predictions, classified(self.workspace, request, targets, wishes))
 
@@ -339,6 +343,8 @@ class Collection:
         last_load: bool = False,
         method: str | Method | None = None,
         precision: float | None = None,
+        limit: int | None = None,
+        threshold: float | None = None,
     ) -> Export:
         """The whole collection, with stored and predicted labels; also written to `path`.
 
@@ -346,7 +352,7 @@ class Collection:
         """
         from evipath.verbs.export import exported
 
-        request = Request.of(method, None, "auto", False)
+        request = Request.of(method, None, "auto", False)._replace(cut=asked_cut(limit, threshold))
         result = exported(self.workspace, request, subset_of(classes), last_load, precision)
         answer = Export.of(result, self.outputs)
         if path is not None:

@@ -11,6 +11,7 @@ import pytest
 
 import evipath
 from evipath.answers import Predictions, Review
+from evipath.results.predictions import Scores
 from evipath.support.marks import own_table
 from evipath.verbs.review import candidates
 from tests.conftest import DEMO
@@ -67,7 +68,7 @@ def test_marks(demo, shell, address):
 
 
 def test_the_note_shows_only_where_it_is_needed(demo):
-    given = ["a", "b"], ["x"], np.ones((2, 1)), [("x",), ("x",)]
+    given = ["a", "b"], ["x"], Scores(np.zeros((2, 1), int), *np.ones((2, 2, 1)))
     assert "note" not in Predictions(*given, unlike=[False, False]).table()[0]
     header, rows = Predictions(*given, unlike=[False, True]).table()
     assert [row[-1] for row in rows] == ["", "none of these"] and own_table(header) == "predictions"

@@ -14,12 +14,14 @@ from evipath.cli.options import (
     CollectionName,
     FeedName,
     Html,
+    Limit,
     MethodName,
     Output,
     Precision,
     Refit,
     Settings,
     Store,
+    Threshold,
     check_early,
     listed,
     method_of,
@@ -40,6 +42,8 @@ def classify(
     method: MethodName = None,
     output: Output = None,
     precision: Precision = None,
+    limit: Limit = None,
+    threshold: Threshold = None,
     top: Annotated[int, Option(metavar="N", help="Give the N best classes of each document.")] = 1,
     titles: Annotated[bool, Option("--titles", help="Add a column of titles.")] = False,
     save: Annotated[
@@ -73,6 +77,8 @@ def classify(
             refit=refit,
             feed=cast(Any, feed),
             precision=precision,
+            limit=limit,
+            threshold=threshold,
             top=top,
             titles=titles,
             stored=every,
@@ -149,6 +155,9 @@ def evaluate(
     few_labels: Annotated[
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
     ] = False,
+    all_classes: Annotated[
+        bool, Option("--all-classes", help="List every class, however many there are.")
+    ] = False,
     html: Html = None,
     as_json: AsJson = False,
     name: CollectionName = None,
@@ -162,7 +171,7 @@ def evaluate(
         result = collection.evaluate(
             chosen, classes=listed(classes), folds=folds, few_labels=few_labels
         )
-        show(result, as_json)
+        show(result if as_json else result.to_text(all_classes), as_json)
         _write_page(result, html)
         learnt_from = result.diagnosis.learnt_from
         mention_once(collection.store, "evaluate", learnt_from / len(result.per_class))

@@ -7,9 +7,11 @@ from typer import Option
 
 from evipath.cli.options import (
     CollectionName,
+    Limit,
     MethodName,
     Precision,
     Store,
+    Threshold,
     check_early,
     listed,
     opened,
@@ -33,6 +35,8 @@ def export(
         bool, Option("--last-load", help="Only the documents of the last load.")
     ] = False,
     precision: Precision = None,
+    limit: Limit = None,
+    threshold: Threshold = None,
     method: MethodName = None,
     name: CollectionName = None,
 ) -> None:
@@ -43,7 +47,12 @@ def export(
         if classes and "," in classes:  # such as "Physics, Applied"
             chosen = _rejoined(chosen or [], collection.store.class_dsets())
         result = collection.export(
-            classes=chosen, last_load=last_load, method=method, precision=precision
+            classes=chosen,
+            last_load=last_load,
+            method=method,
+            precision=precision,
+            limit=limit,
+            threshold=threshold,
         )
         show_table(result, output, "document")
 

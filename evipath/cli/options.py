@@ -38,6 +38,10 @@ Output = Annotated[
     str | None,
     Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .xlsx or .parquet file."),
 ]
+Limit = Annotated[int | None, Option(metavar="N", help="Give each document its N best labels.")]
+Threshold = Annotated[
+    float | None, Option(metavar="T", help="Give the labels with at least this confidence.")
+]
 Precision = Annotated[
     float | None,
     Option(metavar="P", help="Label only what can be labelled this precisely, such as 0.95."),

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from evipath.engine.evaluation import Split, cross_validate, f1_scores
+from evipath.engine.evaluation import Split
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method
+from evipath.engine.trials import Trial
 
 MOST_PATHS = 8
 # Folds are taken until they test this many documents, so that a large collection stays quick.
@@ -24,7 +25,7 @@ def gains(
     parts = parts[: int(np.searchsorted(tested, ENOUGH_TESTED)) + 1]
 
     def score(method: Method, graph: Graph) -> float:
-        return f1_scores(cross_validate(method, graph, training, parts), training.classes)[0]
+        return Trial.of(method, graph, training, parts).f1_scores(training.classes)[0]
 
     whole = score(method, graph)
     lost = {name: whole - score(method, less) for name, less in _lesser_graphs(graph)}

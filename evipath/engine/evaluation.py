@@ -75,8 +75,16 @@ def f1_scores(held_out: HeldOut, classes: Sequence[str]) -> tuple[float, float, 
     The truth may be chances, which gives what to expect.
     """
     chosen = decide(held_out.confidences)
-    right = (chosen * held_out.truth).sum(axis=0).tolist()
-    given, true = chosen.sum(axis=0).tolist(), held_out.truth.sum(axis=0).tolist()
+    right, given, true = (
+        of.sum(axis=0) for of in (chosen * held_out.truth, chosen, held_out.truth)
+    )
+    return scores_of(classes, right.tolist(), given.tolist(), true.tolist())
+
+
+def scores_of(
+    classes: Sequence[str], right: Sequence[float], given: Sequence[float], true: Sequence[float]
+) -> tuple[float, float, dict[str, dict]]:
+    """The same, from each class's counts."""
     per_class = {
         label: {
             "precision": hits / max(predicted, 1),
@@ -95,6 +103,10 @@ def calibration(held_out: HeldOut) -> np.ndarray:
     """A row for each band of the best class's confidence: documents, confidence and accuracy."""
     best = held_out.confidences.argmax(axis=1)[:, None]
     shares, right = (np.take_along_axis(each, best, 1)[:, 0] for each in held_out[1:])
+    return calibration_bands(shares, right)
+
+
+def calibration_bands(shares: np.ndarray, right: np.ndarray) -> np.ndarray:
     bands = np.minimum((shares * CALIBRATION_BANDS).astype(int), CALIBRATION_BANDS - 1)
     table = np.column_stack([np.bincount(bands, each) for each in (None, shares, right)]) * 1.0
     table = table[table[:, 0] > 0]
@@ -103,5 +115,11 @@ def calibration(held_out: HeldOut) -> np.ndarray:
 
 
 def calibration_error(held_out: HeldOut) -> float:
-    sizes, confidence, accuracy = calibration(held_out).T
+    return mean_gap(calibration(held_out))
+
+
+def mean_gap(bands: np.ndarray) -> float:
+    if not len(bands):
+        return 0.0
+    sizes, confidence, accuracy = bands.T
     return float(sizes @ abs(confidence - accuracy) / sizes.sum())

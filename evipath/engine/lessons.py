@@ -28,6 +28,14 @@ def margins_of(confidences: np.ndarray, several: bool) -> np.ndarray:
     return first - second
 
 
+def ranked_margins(confidences: np.ndarray) -> np.ndarray:
+    """The expected precision of a document's best classes, the surest weighing most.
+
+    Among thousands of classes every document has some toss-up, so the closest call says nothing.
+    """
+    return (confidences**2).sum(axis=1) / confidences.sum(axis=1).clip(min=1e-9)
+
+
 def sample_of(atlas: Atlas) -> np.ndarray:
     return lenses_of(atlas).rows[:SAMPLE]
 

@@ -9,6 +9,9 @@ import numpy as np
 from evipath.support.lists import Lists, is_among, pair_keys
 
 USUAL_DEPTH = 40
+MOST_DEPTH = 1_000
+# Up to this many columns, sorting whole rows is quicker than picking the best first.
+MOST_SORTED = 256
 
 
 class Ranked(NamedTuple):
@@ -20,14 +23,29 @@ class Ranked(NamedTuple):
     @classmethod
     def of(cls, confidences: np.ndarray, depth: int, classes: np.ndarray | None = None) -> Ranked:
         """From a column for each class, or for each of a document's own `classes`."""
-        places = np.argsort(-confidences, axis=1, kind="stable")[:, :depth]
+        places = _best_places(confidences, depth)
         best = places if classes is None else np.take_along_axis(classes, places, 1)
         shares = np.take_along_axis(confidences, places, 1)
-        return cls(best.astype(np.int32), shares.astype(np.float32))
+        return cls(best.astype(np.int32), shares)
 
     @classmethod
     def join(cls, parts: list[Ranked]) -> Ranked:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        if len(parts) == 1:
+            return parts[0]
+        depth = max(part.classes.shape[1] for part in parts)
+        return cls(*map(np.concatenate, zip(*(p._padded(depth) for p in parts), strict=True)))
+
+    def _padded(self, depth: int) -> Ranked:
+        more = (0, 0), (0, depth - self.classes.shape[1])
+        return Ranked(
+            np.pad(self.classes, more, constant_values=-1), np.pad(self.confidences, more)
+        )
+
+    def take(self, places: np.ndarray) -> Ranked:
+        return Ranked(self.classes[places], self.confidences[places])
+
+    def first(self, depth: int) -> Ranked:
+        return Ranked(self.classes[:, :depth], self.confidences[:, :depth])
 
     def hits(self, labels: Lists) -> np.ndarray:
         """Which of the classes are among each document's labels."""
@@ -36,15 +54,30 @@ class Ranked(NamedTuple):
         return found.reshape(self.classes.shape) & (self.classes >= 0)
 
 
+def _best_places(confidences: np.ndarray, depth: int) -> np.ndarray:
+    """As a stable sort would give them: of equals, the first column wins."""
+    if confidences.shape[1] <= max(depth, MOST_SORTED):
+        return np.argsort(-confidences, axis=1, kind="stable")[:, :depth]
+    least = np.partition(confidences, -depth, axis=1)[:, [-depth]]
+    above, equal = confidences > least, confidences == least
+    room = depth - above.sum(axis=1, keepdims=True)
+    kept = above | equal & (equal.cumsum(axis=1, dtype=np.int32) <= room)
+    places = kept.nonzero()[1].reshape(-1, depth)
+    order = np.argsort(-np.take_along_axis(confidences, places, 1), axis=1, kind="stable")
+    return np.take_along_axis(places, order, 1)
+
+
 class Cut(NamedTuple):
     """A document gets its best class, and the next ones from `threshold` up, `limit` in all."""
 
     limit: int
     threshold: float
+    at_least: int = 1
+    """0 where even the best class must reach the threshold."""
 
     def chosen(self, ranked: Ranked) -> np.ndarray:
         ranks = np.arange(ranked.classes.shape[1])
-        passes = (ranked.confidences >= self.threshold) | (ranks == 0)
+        passes = (ranked.confidences >= self.threshold) | (ranks < self.at_least)
         return passes & (ranks < self.limit) & (ranked.classes >= 0)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from evipath.engine.method import decide
+from evipath.engine.ranks import Ranked
+from evipath.support.lists import Lists, pair_keys
 
-
-def selected(confidences: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """Which classes each document gets, when none may have a confidence under its threshold."""
-    return decide(confidences) & (confidences >= thresholds)
+# What a class usually reaches is doubted as if so many more of its documents had scored nothing.
+DOUBTED_BY = 2
 
 
 def precision_curve(
@@ -28,9 +28,38 @@ def doubts(confidences: np.ndarray, truth: np.ndarray, several: bool) -> np.ndar
     """How far each document's stored labels are from what the others imply, from -1 to 1."""
     weakest = np.where(truth, confidences, 1).min(axis=1)
     strongest_other = np.where(truth, 0, confidences).max(axis=1)
+    return _doubts(weakest, strongest_other, several)
+
+
+def _doubts(weakest: np.ndarray, strongest_other: np.ndarray, several: bool) -> np.ndarray:
     if several:
         return np.maximum(1 - 2 * weakest, 2 * strongest_other - 1)
     return strongest_other - weakest
+
+
+def stored_confidences(ranked: Ranked, labels: Lists) -> np.ndarray:
+    """Of each of `labels.items`; 0 for one that is not among its document's ranks."""
+    hits, shares = ranked.hits(labels), np.zeros(len(labels.items))
+    found = pair_keys(hits.nonzero()[0], ranked.classes[hits])
+    shares[pair_keys(labels.owners(), labels.items).searchsorted(found)] = ranked.confidences[hits]
+    return shares
+
+
+def ranked_doubts(ranked: Ranked, labels: Lists, several: bool) -> np.ndarray:
+    """`doubts`, from ranks. Every document has a label."""
+    weakest = np.minimum.reduceat(stored_confidences(ranked, labels), labels.starts[:-1])
+    strongest_other = np.where(ranked.hits(labels), 0, ranked.confidences).max(axis=1)
+    return _doubts(weakest, strongest_other, several)
+
+
+def shortfalls(ranked: Ranked, labels: Lists) -> np.ndarray:
+    """How far each stored label's confidence is under that of its class's other documents.
+
+    A low confidence alone says nothing: most rare classes are never found.
+    """
+    shares = stored_confidences(ranked, labels)
+    sums, sizes = (np.bincount(labels.items, of)[labels.items] for of in (shares, None))
+    return (sums - shares) / (sizes - 1 + DOUBTED_BY) - shares
 
 
 def chosen_labels(

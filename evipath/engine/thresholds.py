@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from evipath.engine.choices import Choice
 from evipath.engine.evaluation import HeldOut
-from evipath.engine.method import decide
+from evipath.engine.method import Model, decide, sample_rows
 from evipath.engine.outlook import Outlook
+from evipath.engine.ranks import Cut
+from evipath.engine.selection import precision_curve
 
 # What is expected of the unlabelled documents counts as this many held-out ones.
 EXPECTED_WEIGHT = 20
@@ -15,6 +18,7 @@ FEWEST_GUARDED = 5
 # "Far below the labelled documents": under this share of the confidence that nearly all reach.
 FAR_BELOW = 0.8
 NEARLY_ALL = 0.9
+MOST_HELD_OUT = 2_000
 
 
 def precise_thresholds(outlook: Outlook, precision: float) -> np.ndarray:
@@ -35,6 +39,17 @@ def precise_thresholds(outlook: Outlook, precision: float) -> np.ndarray:
     classes = range(held_out.truth.shape[1])
     lowest = [_threshold(sources, label, precision, outlook.several) for label in classes]
     return np.maximum(lowest, floor)
+
+
+def common_threshold(model: Model, cut: Cut, precision: float) -> float:
+    """One for all classes, where most are too rare to measure their own."""
+    rows = sample_rows(model.training.rows, 1, MOST_HELD_OUT)
+    choice = Choice.of(model, model.graph.queries(rows), cut)
+    if not choice.given.any():
+        return precision
+    right = choice.ranked.hits(model.training.labels.take(rows))[choice.given]
+    levels, precisions, _ = precision_curve(choice.ranked.confidences[choice.given], right)
+    return float(levels[precisions >= precision].min(initial=np.inf))
 
 
 class _Tally:

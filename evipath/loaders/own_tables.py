@@ -13,7 +13,7 @@ from evipath.loaders.exports import own_rows
 from evipath.loaders.exports.own_tags import origin_meant
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.rows import labels_in, read_documents, restates
-from evipath.support.marks import ANSWERS, EXPORT_COLUMNS, ORIGINAL, own_table
+from evipath.support.marks import ANSWERS, CONFIDENCES, EXPORT_COLUMNS, ORIGINAL, own_table
 from evipath.support.records import Corpus, Document, Origin
 
 _GUARD = re.compile(r"""^'(?=\s*[=+\-@]|[\t\r\n])|(?<=[;\t\r\n])'(?=[\s"]*[=+\-@])""")
@@ -88,7 +88,7 @@ def _names(table: Table) -> list[str]:
 
 def _read_export(table: Table, options: LoadOptions) -> Corpus:
     by = origins(table, label_column(table))
-    table = _with_original_names(_without_class_names(table))
+    table = _with_original_names(_without_class_names(_without_confidences(table)))
     telling = [
         table.columns[at]
         for at, name in enumerate(table.headers)
@@ -107,6 +107,22 @@ def _read_export(table: Table, options: LoadOptions) -> Corpus:
     return Corpus.join(parts)
 
 
+def _without_confidences(table: Table) -> Table:
+    """Ours are filled for the predictions alone. A record's own "confidences" stays."""
+    names = _names(table)
+    if CONFIDENCES not in names:
+        return table
+    at = names.index(CONFIDENCES)
+    pairs = zip(table.texts(names.index("confidence")), table.texts(at), strict=True)
+    return table if any(each and not best for best, each in pairs) else _without(table, at)
+
+
+def _without(table: Table, at: int) -> Table:
+    kept = [column for column in range(len(table.headers)) if column != at]
+    headers, cells = [table.headers[c] for c in kept], [table.columns[c] for c in kept]
+    return replace(table, headers=headers, columns=cells)
+
+
 def _without_class_names(table: Table) -> Table:
     """The vocabulary's names would give the labels away. A record's own "name" stays."""
     names = _names(table)
@@ -117,11 +133,7 @@ def _without_class_names(table: Table) -> Table:
     uses = Counter((label, name) for label, name in pairs if name)
     commonest = {label: count for (label, _), count in uses.most_common()[::-1]}
     follows = 2 * sum(commonest.values()) > uses.total() > len(uses)
-    if not (follows or f"name{ORIGINAL}" in names):
-        return table
-    kept = [column for column in range(len(names)) if column != at]
-    headers, cells = [table.headers[c] for c in kept], [table.columns[c] for c in kept]
-    return replace(table, headers=headers, columns=cells)
+    return _without(table, at) if follows or f"name{ORIGINAL}" in names else table
 
 
 def _with_original_names(table: Table) -> Table:

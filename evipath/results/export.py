@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from evipath.results.names import SEPARATOR, Vocabulary, names_of
+from evipath.results.predictions import confidences_cell
 from evipath.results.tables import Row, Table
-from evipath.support.marks import EXPORT_COLUMNS, ORIGINAL
+from evipath.support.marks import CONFIDENCES, EXPORT_COLUMNS, ORIGINAL
 
 PREDICTED = "predicted"
 
@@ -52,6 +53,8 @@ class Entry(NamedTuple):
     description: Description
     columns: Mapping[str, str]
     """The original ones."""
+    confidences: tuple[float, ...] = ()
+    """Of each predicted label, where a document may have several."""
 
     def cells(self) -> Row:
         work = self.description
@@ -101,7 +104,12 @@ class Export(Table):
         rows: list[Row] = [
             (*row, *(cells.get(at, "") for cells in kept)) for at, row in enumerate(ours[:most])
         ]
-        return self._with_names(header, rows)
+        header, rows = self._with_names(header, rows)
+        if not any(entry.confidences for entry in self.entries):
+            return header, rows
+        header = [name + ORIGINAL * (name.casefold() == CONFIDENCES) for name in header]
+        shares = (confidences_cell(entry.confidences) for entry in self.entries)
+        return [*header, CONFIDENCES], [(*row, of) for row, of in zip(rows, shares, strict=False)]
 
     def _originals(self) -> dict[str, tuple[str, dict[int, str]]]:
         """Each column's name and filled cells. Files that differ in case share a column."""

@@ -14,6 +14,8 @@ OWN_PAGE = "<!doctype html><!-- evipath -->"
 EXPORT_COLUMNS = (
     "id", "label", "origin", "confidence", "title", "year", "authors", "venue", "doi",
 )  # fmt: skip
+CONFIDENCES = "confidences"
+"""The column with one for each label, where a document may have several."""
 ORIGINAL = " (original)"
 """Follows the name of a record's column where an export has one of that name."""
 LABEL_KEYWORD, ORIGIN_KEYWORD = "evipath:", "evipath-origin:"
@@ -44,7 +46,8 @@ def own_table(headers: Iterable[str]) -> OwnTable | None:
         return None
     # Other programs write these three too, before their texts.
     rest = names[3:]
-    titled = rest[:1] in (["title"], ["name"], ["note"]) and not any(map(_USERS_TEXT.search, rest))
+    titled = rest[:1] in (["title"], ["name"], ["note"], [CONFIDENCES])
+    titled = titled and not any(map(_USERS_TEXT.search, rest))
     return "predictions" if not rest or titled or _PREDICTED.fullmatch(rest[0]) else None
 
 

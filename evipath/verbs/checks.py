@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from evipath.engine import samples
+from evipath.engine.evaluation import Split
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Method, check_number, decide
+from evipath.engine.method import Method, check_number
+from evipath.engine.trials import Trial
 from evipath.results.evaluation import Check
 from evipath.results.reviews import Review
-from evipath.support.parallel import map_threads
 from evipath.verbs.editions import Edition
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Request, Workspace
@@ -87,13 +88,13 @@ def checked(method: Method, graph: Graph, training: Training, progress: Progress
     if len(rows) < 2 or training.total < 2:
         return None
 
-    def right_in(part: np.ndarray) -> int:
-        model = method.fit(graph, training.only(np.setdiff1d(training.rows, part)))
-        confidences, unlike = model.judge(graph.queries(part))
-        truth = training.truth(part)
-        agrees = (decide(confidences) == truth).all(axis=1)
-        return int(np.where(truth.any(axis=1), agrees, unlike).sum())
-
-    parts = [rows[fold::FOLDS] for fold in range(min(FOLDS, len(rows)))]
-    right = sum(map_threads(right_in, parts))
-    return Check(len(rows), right / len(rows), *samples.wilson_interval(right, len(rows)))
+    # Wide models are slow to fit, and a small sample is hardly missed.
+    folds = 1 if training.is_wide and len(rows) * FOLDS <= training.total else FOLDS
+    tests = [rows[fold::folds] for fold in range(min(folds, len(rows)))]
+    parts = [Split(np.setdiff1d(training.rows, test), test) for test in tests]
+    trial = Trial.of(method, graph, training, parts)
+    in_part = training.is_wide and training.several
+    scores = trial.f1_by_document() if in_part else trial.f1_by_document() == 1
+    right = float(np.where(trial.labels.sizes() > 0, scores, trial.choice.unlike).sum())
+    interval = samples.wilson_interval(right, len(rows))
+    return Check(len(rows), right / len(rows), *interval, "f1" if in_part else "exact")

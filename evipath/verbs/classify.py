@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from evipath.engine.choices import Choice
 from evipath.engine.method import check_number
-from evipath.engine.selection import chosen_labels, selected
-from evipath.engine.thresholds import precise_thresholds
+from evipath.engine.thresholds import common_threshold, precise_thresholds
 from evipath.graph.codec import caption
 from evipath.ingest.history import saving
 from evipath.ingest.validation import check_document
 from evipath.queries.lookup import by_any_name, require_documents
-from evipath.results.explanation import Explanation
-from evipath.results.predictions import Predictions
+from evipath.results.predictions import Predictions, Scores
 from evipath.support.errors import InputError, Notice
 from evipath.support.records import Document
 from evipath.verbs.checks import Progress
-from evipath.verbs.explain import for_saving, stored_explanations
-from evipath.verbs.outlooks import outlook_of
+from evipath.verbs.outlooks import are_picked, outlook_of
+from evipath.verbs.saves import reasons_to_save
 from evipath.verbs.workspace import Job, Request, Workspace
 
 if TYPE_CHECKING:
@@ -52,6 +50,7 @@ def classified(
         request = request._replace(feed="snapshot")
     store = workspace.store
     saved: dict[str, str] = {}
+    parts: list[Choice] = []
     ids = [target for target in targets if isinstance(target, str)]
     new = [target for target in targets if isinstance(target, Document)]
     for document in new:
@@ -61,7 +60,7 @@ def classified(
     request = request._replace(saves=wishes.save)
     if wishes.client is None:
         ids, job = by_any_name(store, ids, lambda ids: workspace.job(request, ids, new))
-        parts = [job.model.judge(each) for each in (job.stored, job.unstored) if each]
+        here = [job.stored, job.unstored]
     else:
         from evipath.verbs import cluster
 
@@ -70,34 +69,29 @@ def classified(
         request = request._replace(feed="live")
         job = workspace.job(request, [], new)
         # With the fit, so that no worker takes a snapshot to fit on.
-        request = request._replace(refit=False, fitted=job.fitted)
-        _, remote, saved = cluster.classify(
-            wishes.client, address, request, ids, job.training.classes, wishes.save
-        )
-        parts = [(remote, np.zeros(len(remote), bool))]
-        parts += [job.model.judge(each) for each in [job.unstored] if each]
+        request = request._replace(refit=False, fitted=job.fitted, cut=job.cut)
+        order = cluster.Order(address, request, wishes.top, wishes.save)
+        parts, saved = cluster.classify(wishes.client, order, ids, job.training.classes)
+        here = [job.unstored]
     classes = job.training.classes
-    parts = parts or [(np.empty((0, len(classes))), np.empty(0, bool))]
-    confidences, unlike = (
-        parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-    )
-    thresholds, chosen = np.zeros(len(classes)), None
+    parts += [Choice.of(job.model, each, job.cut, wishes.top) for each in here if each]
+    choice = Choice.join(parts or [Choice.among(np.empty((0, len(classes))))])
+    lowest = 0.0 if job.cut.at_least else job.cut.threshold
     if wishes.precision:
         thresholds = _thresholds(workspace, job, wishes.precision)
-        chosen = selected(confidences, thresholds) & ~unlike[:, None]
-    labels = chosen_labels(classes, confidences, chosen)
+        sure = choice.ranked.confidences >= thresholds[choice.ranked.classes]
+        choice = choice._replace(given=choice.given & sure & ~choice.unlike[:, None])
+        lowest = max(lowest, float(thresholds.min()))
     if wishes.save and wishes.client is None:
-        reasons = stored_explanations(workspace, job, ids)
-        saved = for_saving(map(_with_only, reasons, labels) if wishes.precision else reasons)
+        saved = reasons_to_save(workspace, job, ids, choice.labels(classes))
     if saved:
         with saving(store):
             store.save_predictions(saved, wishes.replace_all)
     names = ids + [each.id for each in new]
     if ids and new:  # back into the order asked
-        order = np.argsort([isinstance(target, Document) for target in targets], kind="stable")
-        places = np.argsort(order)
-        names, labels = [names[at] for at in places], [labels[at] for at in places]
-        confidences, unlike = confidences[places], unlike[places]
+        are_new = [isinstance(target, Document) for target in targets]
+        places = np.argsort(np.argsort(are_new, kind="stable"))
+        names, choice = [names[at] for at in places], choice.take(places)
     titles = None
     if wishes.titles:
         documents = [*store.documents(ids).values(), *new]
@@ -105,30 +99,23 @@ def classified(
     stored = None
     if wishes.stored:
         stored = {id: of.labels for id, of in store.labellings(ids).items()}
-    lowest = float(thresholds.min())
-    return Predictions(
-        names,
-        classes,
-        confidences,
-        labels,
-        lowest,
-        wishes.top,
-        titles,
-        stored,
-        unlike=unlike.tolist(),
-    )
+    scores = Scores(*choice.ranked, choice.given, choice.in_full, job.training.several)
+    return Predictions(names, classes, scores, lowest, wishes.top, titles, stored, choice.unlike)
 
 
 def _thresholds(workspace: Workspace, job: Job, precision: float) -> np.ndarray:
-    with workspace.store.reading():
+    store, training = workspace.store, job.training
+    with store.reading():
         progress = Progress.of(job.edition)
-        outlook = outlook_of(workspace.store, progress, job.model, job.graph, job.training)
-    if outlook.chosen:
-        source = "chosen labels" if job.training.total else "class names"
+        if training.is_wide:
+            chosen = not training.total or are_picked(store, progress, job.graph, training)
+            lowest = common_threshold(job.model, job.cut, precision)
+            thresholds = np.full(len(training.classes), lowest)
+        else:
+            outlook = outlook_of(store, progress, job.model, job.graph, training)
+            chosen, thresholds = outlook.chosen, precise_thresholds(outlook, precision)
+    if chosen:
+        source = "chosen labels" if training.total else "class names"
         message = f"the precision is an estimate from {source}, which are no random sample"
         warnings.warn(f"{message}; `suggest --check` draws one", Notice, stacklevel=2)
-    return precise_thresholds(outlook, precision)
-
-
-def _with_only(why: Explanation, labels: Sequence[str]) -> Explanation:
-    return replace(why, confidences={c: of for c, of in why.confidences.items() if c in labels})
+    return thresholds

@@ -8,14 +8,13 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
+from evipath.engine.choices import Choice
 from evipath.graph.neo4j.server import Server
 from evipath.graph.neo4j.store import Neo4jStore
 from evipath.graph.store import Store
 from evipath.support.errors import EvipathError, InputError, StoreError
 from evipath.support.progress import advance
-from evipath.verbs.explain import for_saving, stored_explanations
+from evipath.verbs.saves import reasons_to_save
 from evipath.verbs.workspace import Request, Workspace
 
 if TYPE_CHECKING:
@@ -33,9 +32,18 @@ class Address(NamedTuple):
     collection: str
 
 
+class Order(NamedTuple):
+    """What every batch is asked for."""
+
+    address: Address
+    request: Request
+    depth: int
+    explain: bool
+
+
 class Answers(NamedTuple):
     classes: list[str]
-    confidences: np.ndarray
+    choice: Choice
     explanations: dict[str, str]
 
 
@@ -65,24 +73,20 @@ def address_of(store: Store, request: Request) -> Address:
 
 
 def classify(
-    client: Client,
-    address: Address,
-    request: Request,
-    ids: Sequence[str],
-    classes: list[str],
-    explain: bool,
-) -> Answers:
+    client: Client, order: Order, ids: Sequence[str], classes: list[str]
+) -> tuple[list[Choice], dict[str, str]]:
     """Workers only read, so Dask may run a batch again when one of them dies."""
     from distributed import KilledWorker, as_completed
 
-    answers = Answers(classes, np.empty((len(ids), len(classes))), {})
+    choices: dict[int, Choice] = {}
+    explanations: dict[str, str] = {}
     waiting, starts = iter(range(0, len(ids), BATCH)), {}
     running = as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
         for start in islice(waiting, count):
             batch = list(ids[start : start + BATCH])
-            future = client.submit(_work, _Task(address, request, batch, explain), pure=False)
+            future = client.submit(_work, _Task(order, batch), pure=False)
             starts[future.key] = start
             running.add(future)
 
@@ -95,19 +99,19 @@ def classify(
             raise EvipathError("one batch killed several workers; give them more memory") from error
         if part.classes != classes:
             raise StoreError("the classes changed while the workers ran; classify again")
-        start, done = starts.pop(future.key), done + len(part.confidences)
-        answers.confidences[start : start + BATCH] = part.confidences
-        answers.explanations.update(part.explanations)
+        choices[starts.pop(future.key)] = part.choice
+        explanations.update(part.explanations)
+        done += len(part.choice.given)
         advance("Classifying", done, len(ids))
         submit(1)
-    return answers
+    return [choices[start] for start in sorted(choices)], explanations
 
 
 class _Task:
     """Not a tuple, which Dask would search through for other tasks."""
 
-    def __init__(self, address: Address, request: Request, ids: list[str], explain: bool):
-        self.address, self.request, self.ids, self.explain = address, request, ids, explain
+    def __init__(self, order: Order, ids: list[str]):
+        self.order, self.ids = order, ids
 
 
 @lru_cache(4)
@@ -116,10 +120,10 @@ def _workspace(address: Address) -> Workspace:
 
 
 def _work(task: _Task) -> Answers:
-    workspace = _workspace(task.address)
-    job = workspace.job(task.request, task.ids)
+    address, request, depth, explain = task.order
+    workspace = _workspace(address)
+    job = workspace.job(request, task.ids)
     assert job.stored is not None
-    explanations = stored_explanations(workspace, job, task.ids) if task.explain else ()
-    return Answers(
-        job.training.classes, job.model.confidences(job.stored), for_saving(explanations)
-    )
+    classes, choice = job.training.classes, Choice.of(job.model, job.stored, job.cut, depth)
+    saved = reasons_to_save(workspace, job, task.ids, choice.labels(classes)) if explain else {}
+    return Answers(classes, choice, saved)

@@ -9,10 +9,12 @@ import numpy as np
 
 from evipath.engine import ablation, evaluation, selection
 from evipath.engine.graph import Graph, Training
-from evipath.engine.method import Method, decide
+from evipath.engine.method import Method
 from evipath.engine.timer import timed
+from evipath.engine.trials import TOP, Trial, enough_of
 from evipath.graph.store import Store
-from evipath.results.evaluation import Diagnosis, Estimate, Evaluation, Gains
+from evipath.results.evaluation import Diagnosis, Estimate, Evaluation, Gains, Tested
+from evipath.support.lists import Lists
 from evipath.verbs.checks import checked, surveyed
 from evipath.verbs.editions import Subset
 from evipath.verbs.outlooks import outlook_of
@@ -22,6 +24,7 @@ from evipath.verbs.workspace import Workspace
 CLASSES_SHOWN = 40
 MISTAKES_SHOWN = 20
 CURVE_POINTS = 50
+ENOUGH_WHEN_WIDE = 5_000
 
 
 def evaluated(
@@ -30,16 +33,27 @@ def evaluated(
     """The result, and a way to run the further folds that tell what each kind of evidence adds."""
     graph, training, progress = surveyed(workspace, method, classes)
     parts = evaluation.splits(graph, training, folds, few_labels)
-    held_out, seconds = timed(lambda: evaluation.cross_validate(method, graph, training, parts))
-    micro, macro, per_class = evaluation.f1_scores(held_out, training.classes)
-    ece = evaluation.calibration_error(held_out)
-    found = _diagnosis(workspace.store, graph, training, held_out, len(parts[0].train))
+    folds = len(parts)
+    if training.is_wide:
+        parts = enough_of(parts, ENOUGH_WHEN_WIDE)
+    trial, seconds = timed(lambda: Trial.of(method, graph, training, parts))
+    micro, macro, per_class = trial.f1_scores(training.classes)
+    ece = evaluation.mean_gap(trial.calibration())
+    found = _diagnosis(workspace.store, graph, training, trial, len(parts[0].train))
     result = Evaluation(method.name, training.total, micro, macro, ece, per_class, seconds, found)
+    result.vocabulary = workspace.edition.vocabulary()
+    if training.several:
+        vars(result).update(trial.top_five())
+    if training.several or training.is_wide:
+        result.by_frequency = trial.by_frequency(training.sizes)
+    if training.is_wide:
+        result.tested = Tested(len(trial.rows), len(parts), folds)
     if len(progress.waiting):
-        model = method.fit(graph, training)
-        outlook = outlook_of(workspace.store, progress, model, graph, training)
-        if outlook.chosen:
-            result.estimate = _estimate(outlook.expected(), training, len(progress.waiting))
+        if not training.is_wide:
+            model = method.fit(graph, training)
+            outlook = outlook_of(workspace.store, progress, model, graph, training)
+            if outlook.chosen:
+                result.estimate = _estimate(outlook.expected(), training, len(progress.waiting))
         result.check = checked(method, graph, training, progress)
     return result, partial(_gains, method, graph, training, parts)
 
@@ -58,24 +72,35 @@ def _gains(
 
 
 def _diagnosis(
-    store: Store, graph: Graph, training: Training, held_out: evaluation.HeldOut, learnt_from: int
+    store: Store, graph: Graph, training: Training, trial: Trial, learnt_from: int
 ) -> Diagnosis:
-    rows, confidences, truth = held_out
-    chosen = decide(confidences)
+    rows, choice, labels, hits = trial
+    ranked, given = choice.ranked, choice.given
     shown = np.argsort(-training.sizes, kind="stable")[:CLASSES_SHOWN]
-    missed, wrong = (truth & ~chosen)[:, shown], (chosen & ~truth)[:, shown]
-    confusion = missed.T.astype(float) @ wrong + np.diag((truth & chosen)[:, shown].sum(axis=0))
-    worst = np.argsort(-selection.doubts(confidences, truth, training.several), kind="stable")
-    worst = worst[(chosen != truth).any(axis=1)[worst]]
+    truth = labels.matrix(len(training.classes))[:, shown].toarray() > 0
+    gets = Lists.from_pairs(given.nonzero()[0], ranked.classes[given], len(rows))
+    chosen = gets.matrix(len(training.classes))[:, shown].toarray() > 0
+    missed, wrong = truth & ~chosen, chosen & ~truth
+    confusion = missed.T.astype(float) @ wrong + np.diag((truth & chosen).sum(axis=0))
+    doubts = selection.ranked_doubts(ranked, labels, training.several)
+    if training.is_wide:  # nearly every document has some rare label that is missed
+        doubts = (ranked.confidences * (given & ~hits)).sum(axis=1)
+    worst = np.argsort(-doubts, kind="stable")
+    worst = worst[trial.f1_by_document()[worst] < 1]
     worst = worst[np.sort(np.unique(rows[worst], return_index=True)[1])][:MISTAKES_SHOWN]
     return Diagnosis(
         training.several,
         learnt_from,
         [training.classes[label] for label in shown],
         confusion.astype(int).tolist(),
-        list(map(tuple, evaluation.calibration(held_out).tolist())),
-        _coverage(confidences[chosen], truth[chosen]),
-        candidates(store, graph, training, rows[worst], confidences[worst]),
+        list(
+            map(
+                tuple,
+                trial.calibration(TOP if training.is_wide and training.several else 1).tolist(),
+            )
+        ),
+        _coverage(ranked.confidences[given], hits[given]) if given.any() else [],
+        candidates(store, graph, training, rows[worst], choice.take(worst)),
     )
 
 

@@ -37,7 +37,7 @@ def exported(
         if last_load:
             latest = set(last_loaded(store))
             documents = [each for each in documents if each.id in latest]
-    predicted = {}
+    predicted, several = {}, False
     unlabelled = [each.id for each in documents if not each.labels and each.id not in background]
     # The other methods learn from labels alone.
     can_predict = any(each.labels for each in everything) or (
@@ -45,7 +45,8 @@ def exported(
     )
     if can_predict and unlabelled:
         wishes = Wishes(False, False, precision, 1, False, None)
-        predicted = {each.id: each for each in classified(workspace, request, unlabelled, wishes)}
+        predictions = classified(workspace, request, unlabelled, wishes)
+        predicted, several = {each.id: each for each in predictions}, predictions.several
     entries = []
     for document in documents:
         labels, origin, confidence = document.labels, document.labelled_by or "source", None
@@ -55,8 +56,9 @@ def exported(
             whence = (PREDICTED if guess else origin) if labels else ""
             whence = "person" if document.id in background else whence
             columns = dict(document.record)
+            shares = guess.label_confidences if guess and several else ()
             entries.append(
-                Entry(document.id, labels, whence, confidence, described(document), columns)
+                Entry(document.id, labels, whence, confidence, described(document), columns, shares)
             )
     return Export(entries, vocabulary)
 

@@ -18,7 +18,12 @@ MOST_PICKED = 0.2
 def outlook_of(
     store: Store, progress: Progress, model: Model, graph: Graph, training: Training
 ) -> Outlook:
+    picked = are_picked(store, progress, graph, training)
+    return Outlook.of(model, graph, training, progress.waiting, picked)
+
+
+def are_picked(store: Store, progress: Progress, graph: Graph, training: Training) -> bool:
     rows = training.rows[:: training.total // ORIGINS_READ + 1]
     ids = [graph.ids[row] for row in np.setdiff1d(rows, progress.sample).tolist()]
     picked = sum(of.origin in ("person", "prediction") for of in store.labellings(ids).values())
-    return Outlook.of(model, graph, training, progress.waiting, picked > MOST_PICKED * len(rows))
+    return picked > MOST_PICKED * len(rows)

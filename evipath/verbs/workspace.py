@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from evipath.engine import registry
+from evipath.engine.choices import cut_of
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Fitted, Method, Model, Reach, check_choices
+from evipath.engine.ranks import Cut
 from evipath.graph.store import EDITS, Mark, Store
 from evipath.ingest import edits
 from evipath.ingest.history import SAVE, refuse_unfinished
@@ -25,6 +27,7 @@ from evipath.text.analyser import Analyser
 from evipath.verbs import notices
 from evipath.verbs.editions import Contents, Edition, Subset
 from evipath.verbs.fits import Fits, State
+from evipath.verbs.vocabulary import Level
 
 if TYPE_CHECKING:
     from evipath.encoder.model import Encoder
@@ -50,16 +53,22 @@ class Request(NamedTuple):
     """A fit to use as it is, in place of the store's."""
     saves: bool = False
     """Whether all predictions are about to be saved, which finishes a save that was cut off."""
+    cut: Cut | None = None
+    """In place of the model's own."""
 
     @classmethod
     def of(
-        cls, method: str | Method | None, classes: Iterable[str] | None, feed: Feed, refit: bool
+        cls, method: str | Method | None, classes: Iterable[str] | None, feed: Feed, refit: bool, level: int | None = None
     ) -> Request:
         check_choices("feed", feed, get_args(Feed))
-        return cls(registry.resolve(method), subset_of(classes), feed, refit)
+        return cls(registry.resolve(method), scope_of(classes, level), feed, refit)
 
 
-def subset_of(classes: Iterable[str] | None) -> Subset:
+def scope_of(classes: Iterable[str] | None, level: int | None) -> Subset:
+    return subset_of(classes) if level is None else Level(level, subset_of(classes))
+
+
+def subset_of(classes: Iterable[str] | None) -> tuple[str, ...] | None:
     if classes is None:
         return None
     return tuple(sorted({classes} if isinstance(classes, str) else set(classes))) or None
@@ -77,6 +86,8 @@ class Job(NamedTuple):
     analysed: list[Unstored]
     fitted: Fitted
     edition: Edition
+    cut: Cut
+    """What decides each document's labels."""
 
 
 class _Overtaken(Exception):
@@ -165,15 +176,18 @@ class Workspace:
         """Write a correction, and make it in the labels held here rather than read them again."""
         with self.store.writing():
             before = self._current()
-            dsets = before.dsets()
+            dsets, old = before.dsets(), self.store.labellings([id]).get(id)
             labels = edits.relabel(self.store, {id: classes}, dsets, mark)[id]
             number, after = self.store.numbers("node", [id])[id], self.store.version()
         notices.of_label(id, labels, dsets, before.vocabulary())
         if after.graph == before.version.graph:
-            dsets = {label: members[members != number] for label, members in dsets.items()}
+            dsets = dict(dsets)
+            for label in dsets.keys() & (old.labels if old else ()):
+                dsets[label] = dsets[label][dsets[label] != number]
+                if not len(dsets[label]):
+                    del dsets[label]
             for label in labels:
                 dsets[label] = np.append(dsets.get(label, []), number).astype(np.int32)
-            dsets = {label: members for label, members in dsets.items() if len(members)}
             if (marked := before.parts.values.get("marked")) is not None:
                 marked = {name: members[members != number] for name, members in marked.items()}
             self._edition = Edition(
@@ -236,7 +250,12 @@ class Workspace:
             vectors = self.encoder().encode([text_of(each) for each in documents])
         stored = graph.queries(rows) if ids else None
         new = unstored_queries(graph, analysed, vectors) if analysed else None
-        return Job(method, graph, training, model, stored, new, analysed, fitted, edition)
+        cut = request.cut
+        if not cut and training.is_wide and training.several and graph is not edition.contents.held:
+            # It is measured on labelled documents, whose words a live graph lacks.
+            cut = self.job(request._replace(feed="snapshot", fitted=fitted), []).cut
+        cut = cut or cut_of(model)
+        return Job(method, graph, training, model, stored, new, analysed, fitted, edition, cut)
 
     def _noted(self, edition: Edition) -> Edition:
         if "noted" not in edition.parts.values:
@@ -264,7 +283,8 @@ class Workspace:
         def fit() -> Fitted:
             keys, edits = edition.parts.values["digests", classes], edition.settings.get(EDITS, 0)
             state = State(edition.labels(classes), keys, edits, _context(edition), snapshot)
-            return self.fits.fitted(method, classes, state, request.refit)
+            name = (repr(classes),) if isinstance(classes, Level) else classes
+            return self.fits.fitted(method, name, state, request.refit)
 
         return edition.fits.get((method, classes), fit, request.refit)
 
@@ -283,5 +303,6 @@ def _live_reach(edition: Edition, request: Request, documents: int) -> Reach | N
     if request.feed != "auto":
         return reach if request.feed == "live" else None
     few = not contents.held and documents <= LIVE_DOCUMENTS and contents.live.calls < LIVE_CALLS
+    few = few and not edition.labels(request.classes).is_wide
     huge = edition.labels(request.classes).labels.length > LARGEST_AUTOMATIC_SNAPSHOT
     return reach if few or huge else None

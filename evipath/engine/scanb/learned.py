@@ -10,13 +10,15 @@ from evipath.engine.scanb.factors import Words, sums_beside
 from evipath.engine.scanb.model import Part, ScanbModel
 from evipath.engine.scanb.settings import ScanbSettings
 from evipath.engine.sums import log_priors
-from evipath.engine.weights import Penalties, Weights, fit_weights
+from evipath.engine.weights import IMPOSSIBLE, Penalties, Weights, fit_weights
 
 # The paths with the most holders get a weight each. The rest share one; attributes another.
 OWN_WEIGHTS = 6
 STRUCTURE, ATTRIBUTES, OTHER_PATHS, FIRST_OWN = range(4)
 # Class-to-class terms grow with the square of the classes.
 MOST_MIXED = 30_000
+# Where classes are thousands, the sample has this many (document, class) pairs.
+WIDE_CELLS, FEWEST_SAMPLED = 1_500_000, 10
 PENALTIES = Penalties(bias=1.0, channels=10.0, mixing=30.0)
 
 
@@ -61,7 +63,10 @@ class LearnedScanb(ScanbModel):
 
 def learn_weights(scanb: ScanbSettings, graph: Graph, training: Training) -> Fitted:
     classes = len(training.classes)
-    queries = graph.queries(sample_rows(training.rows, classes))
+    rows = sample_rows(training.rows, classes)
+    if training.is_wide:
+        rows = rows[:: len(rows) // max(WIDE_CELLS // classes, FEWEST_SAMPLED) + 1]
+    queries = graph.queries(rows)
     holders = np.bincount(queries.lengths.items[queries.lengths.values > 0])
     commonest = np.argsort(-holders, kind="stable")[:OWN_WEIGHTS]
     paths = [graph.paths[path] for path in commonest.tolist() if holders[path]]
@@ -74,6 +79,8 @@ def learn_weights(scanb: ScanbSettings, graph: Graph, training: Training) -> Fit
     model = LearnedScanb(scanb, graph, training, fitted | start._asdict())
     evidence = in_batches(model.evidence, queries, classes)
     offsets, truth = log_priors(training, queries.rows), training.truth(queries.rows)
+    if training.is_wide and training.several:
+        truth &= offsets > IMPOSSIBLE  # most documents are alone in some class, and still teach
     return (
         fitted | fit_weights(evidence, offsets, truth, training.several, start, PENALTIES)._asdict()
     )

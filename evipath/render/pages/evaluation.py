@@ -6,6 +6,9 @@ import math
 
 from evipath.render.pages import rendered
 from evipath.results.evaluation import Evaluation, Gains
+from evipath.results.names import SEPARATOR, names_in, names_of
+
+CLASSES_LISTED = 200
 
 
 def page(result: Evaluation, gains: Gains | None) -> str:
@@ -14,8 +17,9 @@ def page(result: Evaluation, gains: Gains | None) -> str:
     return rendered(
         "evaluation.html",
         result=result,
+        listed=result.commonest(CLASSES_LISTED),
         several=found.several,
-        classes=found.classes,
+        classes=[names_of([label], result.vocabulary) for label in found.classes],
         confusion=found.confusion,
         calibration=[
             (sure, right, 2 + 10 * (size / tested) ** 0.5, f"{right:.1%} of {size:,.0f} are right")
@@ -25,8 +29,9 @@ def page(result: Evaluation, gains: Gains | None) -> str:
             (share, precision, 2, f"{precision:.1%} right from confidence {threshold:.3f}")
             for share, precision, threshold in found.coverage
         ],
-        low=min(0.95, math.floor(min(precision for _, precision, _ in found.coverage) * 20) / 20),
+        low=min(0.95, math.floor(min((of[1] for of in found.coverage), default=0) * 20) / 20),
         gains=gains.lost if gains else {},
         tested=gains.tested if gains else 0,
         mistakes=found.mistakes,
+        names=lambda cell: names_in(cell, result.vocabulary).replace(SEPARATOR, "; "),
     )
