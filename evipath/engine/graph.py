@@ -16,7 +16,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from evipath.engine.keys import keys_of, mixed
+from evipath.engine.names import Names
 from evipath.support.lists import Lists, pair_keys, run_starts
+from evipath.text.analyser import is_title
 
 Derived = TypeVar("Derived")
 FEW_CLASSES, MOST_CLASSES_IN_FULL = 30, 200
@@ -120,6 +122,11 @@ class Graph:
         return self.derived("keys", lambda: keys_of(self.ids))
 
     @cached_property
+    def is_title(self) -> np.ndarray:
+        """For each path."""
+        return np.array([*map(is_title, self.paths)], bool)
+
+    @cached_property
     def wiring(self) -> int:
         """A checksum of a snapshot's links, which users may edit in Cypher."""
         return int(mixed(mixed(self.keys)[self.cites.owners()] + self.keys[self.cites.items]).sum())
@@ -129,7 +136,8 @@ class Graph:
         """Every row, without a copy."""
         lists = (self.features, self.elements, self.lengths, self.cites, self.cited_by)
         rows = np.arange(self.size, dtype=np.int32)
-        return Queries(rows, *lists, np.empty((self.size, 0), np.float32))
+        nothing = Lists(np.zeros(self.size + 1, np.int32), rows[:0], np.empty(0, np.float32))
+        return Queries(rows, *lists, np.empty((self.size, 0), np.float32), nothing)
 
     def row(self, id: str) -> int:
         """The row of an id, or -1."""
@@ -150,10 +158,15 @@ class Graph:
             self._derived[key] = kept = source, build()
         return kept[1]
 
-    def kept(self, name: str, build: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-        """Arrays that depend on no label and are slow to build, from the keeper if there is one."""
+    def kept(
+        self, name: str, build: Callable[[], dict[str, np.ndarray]], source: int = 0
+    ) -> dict[str, np.ndarray]:
+        """Arrays that depend on no label and are slow to build, from the keeper if there is one.
+
+        `source` is a checksum of what else they depend on.
+        """
         keeper = self._derived.get(KEEPER)
-        return keeper(name, build) if keeper else build()
+        return keeper(name, build, source) if keeper else build()
 
     def queries(self, rows: np.ndarray) -> Queries:
         """Stored documents, ready to classify."""
@@ -172,23 +185,17 @@ class Queries(NamedTuple):
     vectors: np.ndarray
     """Without columns, but for unstored documents where the graph has vectors."""
 
+    unknown: Lists
+    """The `word_key` of each word that the graph lacks, with 2 if it is in the title and else 1."""
     are_stored: bool = True
 
     def take(self, positions: np.ndarray) -> Queries:
         features, elements, lengths, cites, cited_by = (of.take(positions) for of in self[1:6])
         rows, vectors = self.rows[positions], self.vectors[positions]
-        return Queries(rows, features, elements, lengths, cites, cited_by, vectors, self.are_stored)
-
-
-@dataclass(eq=False)
-class Names:
-    """What a vocabulary calls each class."""
-
-    terms: list[dict[str, float]]
-    """The terms of its name and its description, with their weights."""
-    texts: list[str]
-    vectors: np.ndarray | None = None
-    """Of the texts, where the store has an encoder."""
+        unknown = self.unknown.take(positions)
+        return Queries(
+            rows, features, elements, lengths, cites, cited_by, vectors, unknown, self.are_stored
+        )
 
 
 class Identity:

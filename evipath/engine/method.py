@@ -49,7 +49,7 @@ class Item(NamedTuple):
 class Clue:
     """One weighted piece of evidence for a class."""
 
-    kind: Literal["rule", "term", "path", "document", "links", "similar", "meaning"]
+    kind: Literal["rule", "term", "path", "document", "links", "similar", "meaning", "class"]
     items: list[Item]
     """Where there are none, `details` has a "text"."""
     label: int

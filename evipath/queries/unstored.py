@@ -12,7 +12,7 @@ import numpy as np
 from evipath.engine.graph import Graph, Queries, position
 from evipath.support.lists import Lists
 from evipath.support.records import Document
-from evipath.text.analyser import Analyser
+from evipath.text.analyser import Analyser, is_title, word_key
 from evipath.text.counts import elements_of
 from evipath.text.identifiers import identifier
 
@@ -49,15 +49,17 @@ class Unstored(NamedTuple):
 def unstored_queries(
     graph: Graph, documents: Sequence[Unstored], vectors: np.ndarray | None = None
 ) -> Queries:
-    """Terms and references that the graph does not have are no evidence, and are left out.
+    """References that the graph lacks are left out, and such terms can match only a class's name.
 
     A document whose id the graph knows takes that node's links, and is kept from its label.
     """
     rows = [graph.row(document.id) for document in documents]
     features, elements, lengths, cites, cited_by = [], [], [], [], []
+    unknown: list[dict[int, int]] = []
     for document, own in zip(documents, rows, strict=True):
         paths = {path: _known_path(graph, path) for path in document.elements}
-        features.append(_features(graph, document, paths))
+        unknown.append({})
+        features.append(_features(graph, document, paths, unknown[-1]))
         occurs: defaultdict[int, int] = defaultdict(int)
         length: defaultdict[int, int] = defaultdict(int)
         for path, number in paths.items():
@@ -72,7 +74,15 @@ def unstored_queries(
     parts: list[Sequence[dict[int, int]]] = [features, elements, lengths, cites, cited_by]
     lists = list(map(Lists.from_dicts, parts))
     vectors = np.empty((len(rows), 0)) if vectors is None else vectors
-    return Queries._make([np.array(rows, np.int32), *lists, vectors.astype(np.float32), False])
+    return Queries._make(
+        [
+            np.array(rows, np.int32),
+            *lists,
+            vectors.astype(np.float32),
+            Lists.from_dicts(unknown),
+            False,
+        ]
+    )
 
 
 def _cited_row(graph: Graph, id: str) -> int:
@@ -87,15 +97,20 @@ def _known_path(graph: Graph, path: str) -> int:
     return number if path else -1
 
 
-def _features(graph: Graph, document: Unstored, paths: dict[str, int]) -> dict[int, int]:
+def _features(
+    graph: Graph, document: Unstored, paths: dict[str, int], unknown: dict[int, int]
+) -> dict[int, int]:
     """A word at a path where the collection never has it is read as at the path that has most."""
     places = graph.derived("usual", lambda: _usual_places(graph))
     found: dict[int, int] = {}
     elsewhere = []
     for name, counts in document.counts.items():
         path = paths.get(name, -1)
-        for place, count in zip(map(places.get, counts), counts.values(), strict=True):
-            if place:
+        for word, count in counts.items():
+            if not (place := places.get(word)):
+                key = word_key(word)
+                unknown[key] = max(unknown.get(key, 0), 1 + is_title(name))
+            else:
                 term, feature, usual_path = place
                 if path == usual_path or path < 0:
                     found[feature] = found.get(feature, 0) + count

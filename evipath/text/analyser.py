@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -32,6 +33,15 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
 def is_verbatim(path: str) -> bool:
     """Whether a path holds exact values (an attribute, authors) and not running text."""
     return path.rpartition("/")[2].startswith("@")
+
+
+def is_title(path: str) -> bool:
+    """Whether a path says in a few words what its document is about."""
+    return path.casefold().endswith(("title", "keywords", "summary"))
+
+
+def word_key(term: str) -> int:
+    return zlib.crc32(term.encode()) >> 1
 
 
 class Analyser:

@@ -21,13 +21,14 @@ from evipath.support.errors import InputError
 from evipath.text.analyser import Analyser
 from evipath.verbs.fits import digests
 from evipath.verbs.keeper import Keeper
+from evipath.verbs.vocabulary import Level, StandIns, dsets_as_seen, stand_ins
 
 if TYPE_CHECKING:
     from evipath.support.records import Concept
 
 Value = TypeVar("Value")
-Subset = tuple[str, ...] | None
-"""Some classes to work on, or None for all."""
+Subset = tuple[str, ...] | Level | None
+"""Some classes to work on, a coarser level, or None for all."""
 _FEW = 50
 
 
@@ -151,21 +152,33 @@ class Edition:
             lambda: stored_vocabulary(self.contents.store),
         )
 
+    def stand_ins(self, classes: Subset) -> StandIns:
+        depth = classes.depth if isinstance(classes, Level) else None
+        key = "stand-ins", self.settings.get("vocabulary"), depth
+        return self.contents.kept(key, lambda: stand_ins(self.vocabulary(), depth))
+
     def labels(self, classes: Subset) -> Training:
         """In rows that are the store's numbers."""
 
         def chosen() -> Training:
-            vocabulary = self.vocabulary()
-            named = (id for id, concept in vocabulary.items() if not concept.deprecated)
-            dsets = dict.fromkeys(named, np.empty(0, np.int32)) | self.dsets()
-            spelt = class_spellings(classes or (), dsets, None, vocabulary).values()
-            if missing := [label for label in spelt if label not in dsets]:
-                raise InputError(f"no document has the class {missing[0]!r}; `info` lists them")
-            kept = {c: dsets[c] for c in spelt} if classes else dsets
-            if len(kept) == 1 < len(dsets):  # alone, a class would be certain of every document
+            vocabulary, others = self.vocabulary(), self.stand_ins(classes)
+            asked = classes.classes if isinstance(classes, Level) else classes
+            dsets = dict.fromkeys(vocabulary, np.empty(0, np.int32)) | self.dsets()
+            dsets = dsets_as_seen(dsets, others) if others else dsets
+            if not asked:
+                return feeds.labels_by_number(dsets)
+            spelt = class_spellings(asked, dsets, None, vocabulary).values()
+            for label in spelt:
+                if label in others:
+                    fault = "deprecated" if vocabulary[label].deprecated else "below that level"
+                    raise InputError(f"the class {label!r} is {fault}")
+                if label not in dsets:
+                    raise InputError(f"no document has the class {label!r}; `info` lists them")
+            kept = {label: dsets[label] for label in spelt}
+            if len(kept) == 1:  # alone, a class would be certain of every document
                 ((label, members),) = kept.items()
-                if len(others := np.setdiff1d(np.concatenate([*dsets.values()]), members)):
-                    kept[f"not {label}"] = others
+                if len(lacking := np.setdiff1d(np.concatenate([*dsets.values()]), members)):
+                    kept[f"not {label}"] = lacking
             return feeds.labels_by_number(kept)
 
         return self.parts.get(("labels", classes), chosen)

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evipath.engine.graph import Graph, Training
+from evipath.engine.graph import MOST_CLASSES_IN_FULL, Graph, Training
 from evipath.engine.method import Fitted, Method, packed_names, unpacked_names
 from evipath.graph.store import Store
 from evipath.support.errors import StoreError
 from evipath.support.lists import is_among, pair_keys
 
 # Part of each fit's name. Raise it when what a method fits changes meaning.
-FIT_VERSION = 3
+FIT_VERSION = 4
 # Up to this many labelled documents times classes, a fit takes a second or so: any change refits.
 QUICK_FIT = 400_000
 FEWEST_CLASSES_COUNTED = 16
@@ -51,13 +51,14 @@ class Fits:
         settings = hashlib.sha256(repr((FIT_VERSION, method, subset)).encode()).hexdigest()[:16]
         name, labels = f"fit/{method.name}/{settings}", state.labels
         owners = np.repeat(state.id_digests, labels.labels.sizes())
-        keys = np.sort(pair_keys(labels.labels.items, owners))
+        keys = np.sort(pair_keys(_class_keys(labels)[labels.labels.items], owners))
         if not refit and (fit := self._stored(name)) and _suits(fit, method, state, keys):
             self._known[name] = fit
             return fit
         fit = method.learn(*state.snapshot())
         fit |= {"classes": packed_names(labels.classes), "several": np.array(labels.several)}
         fit |= {"labelled": keys, "edits": np.array(state.edits)}
+        fit["wide"] = np.array(labels.is_wide)
         fit["context"] = packed_names([state.context])
         whole = hashlib.sha256()
         for part in fit.values():
@@ -78,18 +79,31 @@ class Fits:
         return self._store.read_arrays(name) if stamp else None
 
 
+def _class_keys(labels: Training) -> np.ndarray:
+    """Among thousands, classes come and go under one fit, and so are known by name."""
+    return digests(labels.classes) >> 1 if labels.is_wide else np.arange(len(labels.classes))
+
+
 def _suits(fit: Fitted, method: Method, state: State, keys: np.ndarray) -> bool:
     labels, before = state.labels, fit["labelled"]
-    if unpacked_names(fit["classes"]) != labels.classes or fit["several"] != labels.several:
+    is_shared = "shared" in fit and labels.is_wide  # its weights are those of any class
+    same_classes = is_shared or (
+        "shared" not in fit and unpacked_names(fit["classes"]) == labels.classes
+    )
+    if not same_classes or fit["several"] != labels.several or fit["wide"] != labels.is_wide:
         return False
     if unpacked_names(fit["context"]) != [state.context]:
         return False
-    is_quick = labels.total * max(len(labels.classes), FEWEST_CLASSES_COUNTED) <= QUICK_FIT
+    counted = np.clip(len(labels.classes), FEWEST_CLASSES_COUNTED, MOST_CLASSES_IN_FULL)
+    is_quick = labels.total * counted <= QUICK_FIT
     share = 0.0 if is_quick else REFIT_SHARE
     if abs(state.edits - int(fit["edits"])) > share * labels.total:
         return False
     if not np.array_equal(keys, before):
         changed = np.concatenate([keys[~is_among(keys, before)], before[~is_among(before, keys)]])
-        if (np.bincount(changed >> 32, minlength=len(labels.sizes)) > share * labels.sizes).any():
+        if labels.is_wide:
+            if len(changed) > share * len(keys):
+                return False
+        elif (np.bincount(changed >> 32, minlength=len(labels.sizes)) > share * labels.sizes).any():
             return False
     return method.reach() is not None or method.still_fits(state.snapshot()[0], fit, share)

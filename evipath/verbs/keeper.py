@@ -20,11 +20,11 @@ class Keeper:
     def __init__(self, store: Store, edits: int, graph: Graph):
         self._store, self._edits, self._graph = store, edits, weakref.ref(graph)
 
-    def __call__(self, name: str, build: Callable[[], Fitted]) -> Fitted:
+    def __call__(self, name: str, build: Callable[[], Fitted], source: int) -> Fitted:
         graph = self._graph()
         assert graph
         # Edits in Cypher are not counted, but they show in the graph.
-        stamp = np.array([self._edits, len(graph.features.items), graph.wiring], np.uint64)
+        stamp = np.array([self._edits, len(graph.features.items), graph.wiring, source], np.uint64)
         noted = self._store.read_arrays(f"{PREFIX}{name}/stamp")
         if noted and np.array_equal(noted["stamp"], stamp):
             arrays = self._store.read_arrays(PREFIX + name)

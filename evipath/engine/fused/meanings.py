@@ -107,7 +107,8 @@ class Examples:
         self._rows = sample_rows(rows, 1, MOST_COMPARED).astype(np.int32)
         self._points = space.points[0, self._rows]
 
-    def likeness(self, queries: Queries) -> Likeness:
+    def nearest(self, queries: Queries) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """By document and rank: rows, cosines and votes."""
         points = self._space.own_points(queries)[0]
         shape = len(points), NEAREST
         rows, products = np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32)
@@ -119,11 +120,15 @@ class Examples:
         cosines = products.astype(float) / GRID**2
         votes = np.exp((cosines - 1) / TEMPERATURE) * points.any(axis=1, keepdims=True)
         votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
+        return rows, cosines, votes
+
+    def likeness(self, queries: Queries) -> Likeness:
+        rows, cosines, votes = self.nearest(queries)
         labels, classes = self._training.labels.take(rows.ravel()), len(self._training.classes)
         owners = labels.owners()
         cells = owners // NEAREST * classes + labels.items
-        sums = np.bincount(cells, votes.ravel()[owners], len(points) * classes)
-        return Likeness(rows, cosines, votes, sums.reshape(len(points), classes))
+        sums = np.bincount(cells, votes.ravel()[owners], len(rows) * classes)
+        return Likeness(rows, cosines, votes, sums.reshape(len(rows), classes))
 
 
 @kernel

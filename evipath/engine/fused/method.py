@@ -30,8 +30,9 @@ class Fused(FusedSettings, Method):
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
         from evipath.engine.fused.blend import learn_all
+        from evipath.engine.wide.model import learn_wide
 
-        return learn_all(self, graph, training) | {
+        return (learn_wide if training.is_wide else learn_all)(self, graph, training) | {
             "bulk": _bulk(graph),
             "wiring": np.array(graph.wiring, np.uint64),
             "encoder": packed_names([self.model_of(graph)]),
@@ -57,6 +58,8 @@ class Fused(FusedSettings, Method):
         idle += [] if graph.vectors else ["encoder"]
         idle += [] if training.names else ["names"]
         idle += [] if are_scarce(graph, training) else ["unlabelled"]
+        if training.is_wide:
+            idle += ["scanb", "rules", "neighbours", "mixing"]
         return {
             f"channel: {name}": Fused(tuple(set(self.channels) - {name}))
             for name in self.channels
@@ -64,6 +67,10 @@ class Fused(FusedSettings, Method):
         }
 
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
+        if training.is_wide:
+            from evipath.engine.wide.model import WideModel
+
+            return WideModel(self, graph, training, fitted)
         from evipath.engine.fused.model import FusedModel
 
         return FusedModel(self, graph, training, fitted)

@@ -173,13 +173,14 @@ class FusedModel(Model):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The chance that each document belongs to any class; and as columns, a factor on its
         confidences and a shift of its scores. Either leaves the odds between classes alone."""
-        fading, ceilings = self.fitted.get("fading", 1.0), 1.0
+        fading, ceilings = self.fitted.get("fading", 1.0), np.ones(1)
         belongs = self._wording.chances(queries) ** fading if fading else np.ones(len(scores))
         if located and "closeness" in self.fitted:
             closeness = strangers.Closeness(*self.fitted["closeness"].tolist())
             is_placed = located.directions.any(axis=1)
             belongs *= np.where(is_placed, closeness.chances(located.closeness), 1)
-            ceilings = closeness.ceilings(located.closeness, scores) if closeness.trust else 1.0
+            if closeness.trust:
+                ceilings = closeness.ceilings(located.closeness, scores)
         if self.matcher:  # a class without labels has no documents to compare with
             unlabelled = self.matcher.matches(queries)[:, self.training.sizes == 0]
             belongs = np.maximum(belongs, np.minimum(1.5 * unlabelled.max(axis=1, initial=0), 1))

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from evipath.engine.algebra import unit
 from evipath.engine.atlas.lenses import Lenses, flattened
 from evipath.engine.atlas.places import Atlas
-from evipath.engine.graph import Graph, Names, Queries, position
+from evipath.engine.graph import Graph, Queries, position
+from evipath.engine.names import Names
 from evipath.support.lists import Lists
+from evipath.text.analyser import word_key
 
 # A term of this length also stands for those that begin with it, which a stemmer leaves apart.
 LONG_TERM, LONGER_TERMS, LONGER_WEIGHT = 6, 8, 0.7
@@ -26,17 +28,22 @@ class Matcher:
         self._graph, self._names = graph, names
         holders, documents = graph.by_term.sizes(), graph.is_document.sum()
         sharing = Counter(term for terms in names.terms for term in terms)
-        rows = []
+        rows: list[dict[int, float]] = []
+        self._unknown = defaultdict[int, list[tuple[int, float]]](list)
         for terms in names.terms:
             found: dict[int, float] = {}
-            whole = 0.0
+            whole, lacking = 0.0, {}
             for term, weight in terms.items():
                 like = _like(graph.terms, term)
                 rarity = np.log((1 + documents) / (1 + holders[list(like)].sum())) + 0.1
                 whole += rarity / sharing[term] * (weight == 1)
+                if 1.0 not in like.values():
+                    lacking[word_key(term)] = rarity * weight / sharing[term]
                 for at, share in like.items():
                     found[at] = max(found.get(at, 0), rarity * weight * share / sharing[term])
-            whole = whole or max(found.values(), default=1)
+            whole = whole or max([*found.values(), *lacking.values()], default=1)
+            for key, value in lacking.items():
+                self._unknown[key].append((len(rows), min(value / whole, 1)))
             rows.append({at: min(value / whole, 1) for at, value in found.items()})
         self._by_class = Lists.from_dicts(rows)  # type: ignore[arg-type]
         self._by_term = self._by_class.transposed(len(graph.terms))
@@ -46,7 +53,15 @@ class Matcher:
         owners, classes, values, _ = self._found(queries)
         count = len(self._names.terms)
         sums = np.bincount(owners * count + classes, values, len(queries.rows) * count)
-        return sums.reshape(-1, count)
+        return sums.reshape(-1, count) + self.of_unknown_words(queries)
+
+    def of_unknown_words(self, queries: Queries) -> np.ndarray:
+        """The matches of words that a new document is the first to use."""
+        found = np.zeros((len(queries.rows), len(self._names.terms)))
+        for at, key in zip(queries.unknown.owners(), queries.unknown.items.tolist(), strict=True):
+            for label, value in self._unknown.get(key, ()):
+                found[at, label] += value
+        return found
 
     def shares(self, query: Queries, gains: np.ndarray) -> np.ndarray:
         """What each feature of one document adds to a weighted sum of its matches."""

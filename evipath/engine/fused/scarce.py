@@ -16,9 +16,8 @@ from evipath.engine.keys import places_of
 from evipath.engine.method import Fitted
 from evipath.support.lists import run_starts
 
-# From this many labels a class, or this many classes or documents, the guesses are left out.
+# From this many labels a class, or this many documents, the guesses are left out.
 ENOUGH = 100
-MOST_CLASSES = 200
 MOST_DOCUMENTS = 300_000
 MOST_EXAMPLES_A_CLASS = 200
 NAME_WORTH = 3
@@ -39,7 +38,7 @@ def has_room(graph: Graph) -> bool:
 
 
 def are_scarce(graph: Graph, training: Training) -> bool:
-    few = labels_a_class(training) < ENOUGH and len(training.classes) <= MOST_CLASSES
+    few = labels_a_class(training) < ENOUGH and not training.is_wide
     return few and has_room(graph)
 
 

@@ -102,14 +102,14 @@ def vote(network: Network, queries: Queries, views: np.ndarray, classes: int) ->
     sums, mass = np.zeros((len(views), KINDS, classes)), np.zeros((len(views), KINDS))
     count = 0
     for at in range(len(views)):
-        count = _walk(network, queries, at, paths)
+        count = walk(network, queries, at, paths)
         _add_votes(network, paths, count, views[at], sums[at], mass[at])
     ways, turns, ends, weights = paths
     return Votes(sums, mass, Paths(ways[:count], turns[:count], ends[:count], weights[:count]))
 
 
 @helper
-def _walk(network: Network, queries: Queries, at: int, paths: Paths) -> int:
+def walk(network: Network, queries: Queries, at: int, paths: Paths) -> int:
     count, start = 0, queries.rows[at]
     for backward in range(2):
         links = queries.cited_by if backward else queries.cites
