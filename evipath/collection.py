@@ -33,7 +33,7 @@ from evipath.verbs.evaluate import evaluated
 from evipath.verbs.explain import explained, for_saving, stored_explanations
 from evipath.verbs.questions import Asked
 from evipath.verbs.suggest import informative
-from evipath.verbs.workspace import Feed, Request, Workspace, subset_of
+from evipath.verbs.workspace import Feed, Request, Workspace, scope_of, subset_of
 
 if TYPE_CHECKING:
     import neo4j
@@ -106,7 +106,7 @@ class Collection:
         `options` name the `format`, and the `id`, `label`, `text` and `references` fields;
         and `labels`, a table of classes by id, DOI, PMID or title.
         `vocabulary` names classes: a table of id, name and description, a list of names, or a
-        dict from id to name. It needs no source, and adds to an earlier one.
+        dict from id to name; or a SKOS or MeSH file. It needs no source, and adds to the last.
         A label from a person or a table of labels stays, unless `overwrite_labels` is set.
 
         With no source, `label` and `text` switch those fields for the whole collection.
@@ -154,6 +154,7 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
         save: bool = False,
         refit: bool = False,
         feed: Feed = "auto",
@@ -169,6 +170,7 @@ class Collection:
 
         The default is every unlabelled document. A document's own label plays no part.
         `classes` keeps to those classes, and learns from the documents that have one.
+        `level` gives broader classes of the vocabulary instead; 1 is its top classes.
         `precision` labels only as many as can be labelled that precisely; the rest get no label.
         `limit` and `threshold` set how many labels a document gets, and from what confidence.
         `top` adds the runners-up, to make that many classes for each document.
@@ -184,7 +186,9 @@ class Collection:
             ]
         else:
             targets = _listed(documents)
-        request = Request.of(method, classes, feed, refit)._replace(cut=asked_cut(limit, threshold))
+        request = Request.of(method, classes, feed, refit, level)._replace(
+            cut=asked_cut(limit, threshold)
+        )
         wishes = Wishes(save, documents is None, precision, top, titles, client, stored)
         return self._named(Predictions, classified(self.workspace, request, targets, wishes))
 
@@ -204,6 +208,7 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
         save: bool = False,
         refit: bool = False,
         feed: Feed = "auto",
@@ -215,7 +220,7 @@ class Collection:
         `for_` is any class to explain instead, and `against` any rival; by id or by name.
         """
         (target,) = _listed([document])
-        request = Request.of(method, classes, feed, refit)
+        request = Request.of(method, classes, feed, refit, level)
         if isinstance(target, str):
             ids, job = lookup.by_any_name(
                 self.store, [target], lambda ids: self.workspace.job(request, ids)
@@ -240,11 +245,12 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
         folds: int = 10,
         few_labels: bool = False,
     ) -> Evaluation:
         """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
-        chosen, subset = registry.resolve(method), subset_of(classes)
+        chosen, subset = registry.resolve(method), scope_of(classes, level)
         result, gains = evaluated(self.workspace, chosen, subset, folds, few_labels)
         return Evaluation.of(result, self.outputs).with_gains(gains)
 
@@ -255,9 +261,10 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
     ) -> Review:
         """The labelled documents whose labels the rest of the collection most contradicts."""
-        request = Request.of(method, classes, "snapshot", False)
+        request = Request.of(method, classes, "snapshot", False, level)
         return self._named(Review, review.doubtful(self.workspace, request, count))
 
     @showing_progress()
@@ -267,6 +274,7 @@ class Collection:
         method: str | Method | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
         find: str | None = None,
         recall: float = 0.95,
         confidence: float = 0.95,
@@ -277,10 +285,12 @@ class Collection:
         `find` lists the likeliest of one class instead, and says when `recall` of it has been
         found, with that `confidence`. `check` draws a random sample, to measure accuracy by.
         """
-        request = Request.of(method, classes, "snapshot", False)
+        request = Request.of(method, classes, "snapshot", False, level)
         if find is not None:
-            if check or method is not None or classes is not None:
-                raise InputError("--find goes with none of --check, --method and --classes")
+            if check or method is not None or classes is not None or level is not None:
+                raise InputError(
+                    "--find goes with none of --check, --method, --classes and --level"
+                )
             from evipath.verbs.screening import likeliest
 
             result = likeliest(self.workspace, find, count, recall, confidence)

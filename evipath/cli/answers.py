@@ -14,6 +14,7 @@ from evipath.cli.options import (
     CollectionName,
     FeedName,
     Html,
+    Level,
     Limit,
     MethodName,
     Output,
@@ -58,6 +59,7 @@ def classify(
     ] = None,
     settings: Settings = None,
     classes: Classes = None,
+    level: Level = None,
     refit: Refit = False,
     feed: FeedName = "auto",
     name: CollectionName = None,
@@ -74,6 +76,7 @@ def classify(
             chosen,
             save=save,
             classes=listed(classes),
+            level=level,
             refit=refit,
             feed=cast(Any, feed),
             precision=precision,
@@ -107,6 +110,7 @@ def explain(
     method: MethodName = None,
     settings: Settings = None,
     classes: Classes = None,
+    level: Level = None,
     refit: Refit = False,
     feed: FeedName = "auto",
     in_browser: Annotated[
@@ -129,6 +133,7 @@ def explain(
             chosen,
             save=in_browser,
             classes=listed(classes),
+            level=level,
             refit=refit,
             feed=cast(Any, feed),
             for_=for_,
@@ -151,6 +156,7 @@ def evaluate(
     method: MethodName = None,
     settings: Settings = None,
     classes: Classes = None,
+    level: Level = None,
     folds: Annotated[int, Option(metavar="N", help="A document's fold is crc32(id) mod N.")] = 10,
     few_labels: Annotated[
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
@@ -169,7 +175,7 @@ def evaluate(
         chosen = method_of(method, settings)
         check_early(collection, html, PAGES)
         result = collection.evaluate(
-            chosen, classes=listed(classes), folds=folds, few_labels=few_labels
+            chosen, classes=listed(classes), level=level, folds=folds, few_labels=few_labels
         )
         show(result if as_json else result.to_text(all_classes), as_json)
         _write_page(result, html)

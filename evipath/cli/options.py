@@ -34,6 +34,9 @@ Classes = Annotated[
     str | None,
     Option(metavar="A,B,...", help="Keep to these classes and the documents that have one."),
 ]
+Level = Annotated[
+    int | None, Option(metavar="N", help="Use the vocabulary's broader classes; 1 is the top.")
+]
 Output = Annotated[
     str | None,
     Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .xlsx or .parquet file."),

@@ -30,7 +30,7 @@ def load(
         str | None, _field("Your own table of classes, by id, DOI, PMID or title.", "FILE")
     ] = None,
     vocabulary: Annotated[
-        str | None, _field("Class names: a list, or a table of id, name and description.", "FILE")
+        str | None, _field("Class names: a list, a table, SKOS or MeSH XML.", "FILE")
     ] = None,
     text: Annotated[str | None, _field("The fields that hold text.", "FIELD,...")] = None,
     references: Annotated[str | None, _field("The field that lists cited ids.")] = None,
@@ -99,12 +99,14 @@ def embed(
 
 def info(
     store: Store,
+    all_classes: Annotated[bool, Option("--all-classes", help="List every class.")] = False,
     as_json: AsJson = False,
     name: CollectionName = None,
 ) -> None:
     """Count the documents, labels, links, terms and classes."""
     with opened(store, name) as collection:
-        show(collection.info(), as_json)
+        found = collection.info()
+        show(found if as_json else found.to_text(all_classes), as_json)
 
 
 def drop(

@@ -25,5 +25,4 @@ def decode_vocabulary(arrays: Mapping[str, np.ndarray] | None) -> dict[str, Conc
 
 
 def concept_from_plain(row: Sequence[Any]) -> Concept:
-    id, name, description, other_names, broader, *rest = row
-    return Concept(id, name, description, tuple(other_names), tuple(broader), *rest)
+    return Concept(*[tuple(cell) if type(cell) is list else cell for cell in row])

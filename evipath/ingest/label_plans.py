@@ -14,6 +14,7 @@ from evipath.ingest.labels import RENAMED, class_spellings, folded, ids_by_name,
 from evipath.results.summaries import Loaded
 from evipath.results.tables import counted, some_of
 from evipath.support.errors import InputError
+from evipath.support.limits import check_classes
 from evipath.support.marks import ANSWERS
 from evipath.support.records import Concept, Corpus, Origin
 
@@ -50,12 +51,17 @@ def plan_classes(
         labellings = vocabularies.moved_labellings(store, members, moved)
         change.labellings |= {id: of for id, of in labellings.items() if id not in change.deleted}
         loaded.relabelled += len(change.labellings)
-        loaded.notes += [f"the class {old!r} now has the id {new!r}" for old, new in moved.items()]
+        loaded.notes += _few([f"the class {a!r} now has the id {b!r}" for a, b in moved.items()])
     new = len(vocabulary.keys() - before.keys())
     loaded.notes.append(
         f"the vocabulary has {counted(len(vocabulary), 'class', 'classes')}, {new:,} of them new"
     )
     return Classes({moved.get(label, label) for label in dsets}, now_renamed, vocabulary)
+
+
+def _few(notes: list[str], most: int = 5) -> list[str]:
+    more = len(notes) - most
+    return [*notes[:most], f"and likewise for {more:,} more classes"] if more > 1 else notes
 
 
 def offered_labels(
@@ -66,11 +72,9 @@ def offered_labels(
     marks = _marks(classes, corpus, rows) if rows else {}
     given = (label for each in documents if each.id not in marks for label in each.labels)
     spelling = class_spellings(given, *classes)
-    loaded.notes += [
-        f"read the class {a!r} as {b!r}"
-        for a, b in spelling.items()
-        if a != b and b not in classes.vocabulary
-    ]
+    check_classes(len({*classes.in_use, *classes.vocabulary, *spelling.values()}), store.name)
+    changed = ((a, b) for a, b in spelling.items() if a != b and b not in classes.vocabulary)
+    loaded.notes += _few([f"read the class {a!r} as {b!r}" for a, b in changed])
     if classes.vocabulary and (
         strangers := sorted(set(spelling.values()) - classes.in_use - classes.vocabulary.keys())
     ):

@@ -66,7 +66,8 @@ def load_sources(
     if options.get("vocabulary") is not None:
         from evipath.loaders.vocabularies import read_vocabulary
 
-        order.vocabulary = read_vocabulary(options["vocabulary"])
+        language = order.language or copies.settings_of(store).get("analyser", {}).get("language")
+        order.vocabulary = read_vocabulary(options["vocabulary"], language or "english")
         alone = not sources and links is None and options.get("labels") is None
         if alone and (options.get("label"), options.get("text")) != (None, None):
             raise InputError("change --label or --text in a load of its own, without --vocabulary")

@@ -12,7 +12,7 @@ from evipath.graph.store import MOST_PATHS
 from evipath.ingest.evidence import records_of
 from evipath.ingest.labels import ORIGINS
 from evipath.support.errors import InputError
-from evipath.support.limits import check_name
+from evipath.support.limits import check_classes, check_name
 from evipath.support.lists import distinct, key_pairs, pair_keys
 from evipath.support.records import Corpus, Document, Links
 
@@ -28,6 +28,7 @@ def checked(corpus: Corpus) -> Corpus:
     several: list[str] = []
     for document in corpus.documents:
         _check_document(document, paths, classes)
+        check_classes(len(classes), document.origin or "the documents")
         if earlier := documents.get(document.id):
             if earlier == document:
                 skipped["repeated documents"] += 1

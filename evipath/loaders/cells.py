@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from evipath.support.errors import InputError
+from evipath.support.uris import bare_uri
 
 QUOTED_CELL = r'"(?:[^"]++|"")*+"'
 _SEVERAL = (list, tuple, np.ndarray, set, frozenset)
 _LIST_SEPARATOR = re.compile(r"[;|\n]")
+_URIS = re.compile(r"(?:(?:<\w+:[^\s<>]+>|https?://[^\s<>;|]++(?!\S))\s*+)++")
 # How pandas and JSON spell a list inside one CSV cell.
 _ITEM = r"""'([^']*)'|"([^"]*)"|(\d++)"""
 _WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM})[,\s]*+)*+\]")
@@ -107,8 +110,13 @@ def to_labels(cell: Any) -> tuple[str, ...]:
     """Commas part nothing here, as class names hold them: "Physics, Applied"."""
     names = _listed(cell)
     if names is None:
-        names = _items(_LIST_SEPARATOR.split(to_text(cell)))
-    return tuple(dict.fromkeys(names))
+        text = to_text(cell)
+        if _URIS.fullmatch(text):
+            names = text.replace("><", "> <").split()
+        else:
+            names = _items(_LIST_SEPARATOR.split(text))
+    # One string for each class, however many documents have it.
+    return tuple(dict.fromkeys(sys.intern(bare_uri(name)) for name in names))
 
 
 def to_references(cell: Any, ids: Collection[str]) -> tuple[str, ...]:

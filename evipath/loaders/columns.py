@@ -15,7 +15,7 @@ _CLASS = "(labels?|class|classes|category|categories|topics?|classification)"
 
 # Patterns over `key(header)`. For each role, the first pattern that fits a column decides.
 ID = ("id", f"{_THING}(id|key|no|number)|identifier|key|uid", "doi|pmid|eid|isbn|url|node")
-LABEL = ("label", f"{_CLASS}|classlabel", f"{_CLASS}(name|id|code)|subjects?|target|y")
+LABEL = ("label", f"{_CLASS}|classlabel", f"{_CLASS}(name|id|code)|subjects?|subjecturis|target|y")
 REFERENCES = ("references", "refs|cites|citedreferences|referencedworks|referenceids|(out)?links")
 TITLE = ("title", f"{_THING}title|displayname|headline|heading", "name", "summary")
 PROSE = f"{_THING}?title|abstract|text|fulltext|body|content|description|summary|words"

@@ -53,6 +53,12 @@ _WEB_OF_SCIENCE = (
 )
 
 _BIBTEX = rb"((%[^\r\n]*+|Scopus|EXPORT DATE[^\r\n]*+)?\s++)*+@[A-Za-z]+\s*\{"
+_SHORT_TEXTS = (
+    rb"(?:[^\t\r\n]*+\t *+[\r\n]++)*+"
+    rb"(?!<|https?:)(?:[^\t\r\n]*+\t *<\w+:[^\s<>]+>|[^\t\r\n ]*+ [^\t\r\n]*+\t *https?://\S++)"
+    rb"(?:[ \t]*+(?:<\w+:[^\s<>]+>|https?://\S++))*+[ \t]*+(?:[\r\n]|$)"
+)
+_ONE_TEXT = rb'(?s)\s*\{\s*"(?:text|subjects|metadata|document_id)"(?!.*\}\s*\n\{)'
 
 
 def _xml(name: str, module: str, root: bytes) -> Format:
@@ -74,8 +80,10 @@ FORMATS = (
     _xml("pubmed", "exports.pubmed", rb"<Pubmed(Book)?Article"),
     _xml("jats", "exports.jats", rb"(<pmc-articleset|<article[\s>].*?<article-meta)"),
     _xml("tei", "exports.tei", rb"<(TEI|teiCorpus)\s.*?((?i:grobid)|<biblStruct)"),
+    _xml("marc", "exports.marc", rb"(?=<\w).*?<(\w+:)?(control|data)field\s[^>]*tag=.\d{3}"),
     replace(_xml("graphml", "graphml", rb"<graphml"), suffixes=(".graphml",)),
     Format("jsonl", "jsonlines", (".jsonl", ".ndjson"), rb'\s*\{\s*"'),
+    Format("annif", "annif", (), _SHORT_TEXTS),
     Format("parquet", "parquet", (".parquet", ".pq"), rb"PAR1"),
     Format("html", "html", (".html", ".htm", ".xhtml"), _HTML, file_name=_SAVED_URL),
     Format("reuters", "reuters", (".sgm",), rb"\s*<(!DOCTYPE lewis|REUTERS )"),
@@ -101,5 +109,6 @@ def detect(file: InputFile) -> Format | None:
     head = file.head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
     for format in FORMATS:
         if format.signature and re.match(format.signature, head):
-            return format
+            is_one_text = file.suffix == ".json" and re.match(_ONE_TEXT, head)
+            return named("annif") if format.name == "jsonl" and is_one_text else format
     return next((format for format in FORMATS if file.suffix in format.suffixes), None)

@@ -18,6 +18,7 @@ from evipath.support.records import TABLE, TREE, Corpus, Document, Reading, Reco
 # The module with the tags of each export that has its own.
 _TAGGED = {
     "BibTeX": "bibtex",
+    "MARC": "marc",
     "MEDLINE": "medline",
     "RIS": "ris",
     "Scopus": "spreadsheets",

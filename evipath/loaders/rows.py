@@ -20,6 +20,9 @@ from evipath.support.errors import InputError
 from evipath.support.records import TABLE, Corpus, Document, Reading, Record, Source
 
 _NOT_WORDS = re.compile(r"(?:[-+\d\s.,:/%]|(?<=\d)[ETZ])*+|true|false|nan?|null", re.IGNORECASE)
+_SPLIT = re.compile(
+    r"(train(ing)?|dev(el(opment)?)?|val(id(ation|ate)?)?|test(ing)?|)", re.IGNORECASE
+)
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?"}
 
 Labels = list[tuple[str, ...]]
@@ -140,6 +143,9 @@ def text_columns(
         if column == label or column in reserved:
             continue
         header, cells = table.headers[column], all_cells[column]
+        if _is_split(header, cells):
+            left_out.append(f"{header!r} (parts training from test)")
+            continue
         if named is None and not fits(columns.PROSE, header):
             if not any(cells):
                 continue
@@ -158,6 +164,12 @@ def text_columns(
     if left_out:
         corpus.notes.append(f"{table.name}: not used as text: {', '.join(left_out)}")
     return texts
+
+
+def _is_split(header: str, cells: list[str]) -> bool:
+    if fits(columns.PROSE, header) or not any(cells):
+        return False
+    return fits("split", header) or all(map(_SPLIT.fullmatch, cells))
 
 
 def restates(cells: Iterable[str], labels: Labels) -> bool:

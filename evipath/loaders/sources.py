@@ -164,11 +164,18 @@ def _data_among(
     files: Iterable[InputFile], source: Path, forced: formats.Format | None, report: Corpus
 ) -> Found:
     found = []
+    files = list(files)
+    subject_files = _subject_files(files)
+    of_full_texts = {name.rpartition("/")[0] for name in subject_files}
     for file in files:
+        if file.relative in subject_files:
+            continue
         name = file.relative.rpartition("/")[2]
         aside = _HIDDEN.search(file.relative) or _ABOUT_THE_DATA.match(name)
         if aside or _SUPPORTING.fullmatch(name) or file.head.startswith(SQLITE_FILE):
             report.skipped["files that are not data"] += 1
+        elif file.suffix == ".txt" and file.relative.rpartition("/")[0] in of_full_texts:
+            found.append((file, formats.named("annif")))
         elif is_own_table(file.head):
             # Saved beside the data, they would come back as true labels at the next load.
             report.skipped["files of predictions"] += 1
@@ -186,6 +193,20 @@ def _data_among(
     if not found:
         raise InputError(f"{source}: no file here is in a known format ({formats.NAMES})")
     return found
+
+
+def _subject_files(files: list[InputFile]) -> set[str]:
+    """Annif keeps the subjects of NAME.txt in NAME.key, or as URIs in NAME.tsv."""
+    texts = {file.relative[:-4] for file in files if file.relative.endswith(".txt")}
+    return {
+        file.relative
+        for file in files
+        if file.relative[:-4] in texts
+        and (
+            file.suffix == ".key"
+            or (file.suffix == ".tsv" and re.match(rb"[\xef\xbb\xbf\s]*(<|https?:|$)", file.head))
+        )
+    }
 
 
 def _is_own(file: InputFile, format: formats.Format) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from evipath.loaders import columns
+from evipath.loaders import annif, columns
 from evipath.loaders.cells import (
     Table,
 )
@@ -31,6 +31,8 @@ def read(table: Table, options: LoadOptions) -> Corpus:
         from evipath.loaders.exports import spreadsheets
 
         return spreadsheets.read(table, options)
+    if annif.is_corpus(table):
+        return annif.read_table(table, options)
     ends = columns.link_ends(table)
     # Letters have a "from" and a "to" as well.
     prose = any(fits(columns.PROSE, header) for header in table.headers)

@@ -15,6 +15,8 @@ from evipath.support.lists import distinct
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_CLASSES_LISTED, LARGEST_LISTED = 30, 10
+
 
 @dataclass
 class Loaded:
@@ -77,8 +79,25 @@ class Info:
         )
 
     def __repr__(self) -> str:
-        sizes = as_text(*self._classes())
-        return f"{self.summary()}\n\n{sizes}" if self.class_sizes else self.summary()
+        return self.to_text()
+
+    def to_text(self, all_classes: bool = False) -> str:
+        """Of many classes, it lists the largest and counts the rare ones."""
+        header, rows = self._classes()
+        if not rows:
+            return self.summary()
+        if all_classes or len(rows) <= MOST_CLASSES_LISTED:
+            return f"{self.summary()}\n\n{as_text(header, rows)}"
+        sizes = np.array(list(self.class_sizes.values()))
+        largest = [rows[at] for at in np.argsort(-sizes, kind="stable")[:LARGEST_LISTED]]
+        bands = np.bincount(np.searchsorted([0, 1, 9, 99], sizes), minlength=5).tolist()
+        words = "no document", "one", "2 to 9", "10 to 99", "100 or more"
+        counts = (f"{n:,} with {band}" for n, band in zip(bands, words, strict=True) if n)
+        return (
+            f"{self.summary()}\n\n{as_text(header, largest)}\n"
+            f"... and {len(rows) - len(largest):,} more (--all-classes lists them)\n\n"
+            f"Classes: {', '.join(counts)}."
+        )
 
     def _classes(self) -> tuple[list[str], list[Row]]:
         sizes = self.class_sizes.items()

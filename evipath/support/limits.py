@@ -5,7 +5,13 @@ import re
 from evipath.support.errors import InputError
 
 LONGEST_NAME = 1_900  # at four bytes a character, under the 8,000 bytes that Neo4j indexes
+MOST_CLASSES = 1_000_000
 _UNUSABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def check_classes(count: int, origin: str) -> None:
+    if count > MOST_CLASSES:
+        raise InputError(f"{origin}: over the limit of {MOST_CLASSES:,} classes")
 
 
 def check_name(name: object, what: str, origin: str = "", longest: int = LONGEST_NAME) -> None:

@@ -61,6 +61,7 @@ class Concept(NamedTuple):
     broader: tuple[str, ...] = ()
     notation: str = ""
     deprecated: bool = False
+    replaced_by: tuple[str, ...] = ()
 
 
 class Step(NamedTuple):

@@ -58,7 +58,12 @@ class Request(NamedTuple):
 
     @classmethod
     def of(
-        cls, method: str | Method | None, classes: Iterable[str] | None, feed: Feed, refit: bool, level: int | None = None
+        cls,
+        method: str | Method | None,
+        classes: Iterable[str] | None,
+        feed: Feed,
+        refit: bool,
+        level: int | None = None,
     ) -> Request:
         check_choices("feed", feed, get_args(Feed))
         return cls(registry.resolve(method), scope_of(classes, level), feed, refit)

@@ -48,9 +48,10 @@ def atomic_write(
             cypher.run(transaction, "put_step", **head)
         if labellings := change.labellings:
             cypher.run(transaction, "add_classes", names=classes_in(labellings))
-            cypher.run(transaction, "clear_labels", numbers=[numbers[id] for id in labellings])
+            documents = [numbers[id] for id in labellings]
+            left = cypher.run(transaction, "clear_labels", numbers=documents)[0][0]
             put_labels(cypher, labellings, numbers, transaction)
-            cypher.run(transaction, "drop_unused_classes")
+            cypher.run(transaction, "drop_classes_if_unused", names=left)
 
     return work
 

@@ -19,7 +19,19 @@ def write_classes(cypher: Cypher, vocabulary: Mapping[str, Concept]) -> None:
         if listed.get(id) != (each.name, each.description)
     ]
     gone = [id for id in listed if id not in vocabulary]
-    for query, items in (("list_classes", rows), ("unlist_classes", gone)):
+    linked = set(map(tuple, cypher.read("broader_classes")[0][0]))
+    wanted = {
+        (id, parent)
+        for id, each in vocabulary.items()
+        for parent in each.broader
+        if parent in vocabulary and parent != id
+    }
+    for query, items in (
+        ("list_classes", rows),
+        ("unlink_classes", list(map(list, sorted(linked - wanted)))),
+        ("link_classes", list(map(list, sorted(wanted - linked)))),
+        ("unlist_classes", gone),
+    ):
         for at in range(0, len(items), CLASSES_A_BATCH):
             cypher.write(query, classes=items[at : at + CLASSES_A_BATCH])
     cypher.write("drop_unused_classes")

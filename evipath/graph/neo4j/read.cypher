@@ -65,6 +65,11 @@ CALL (c) {
 WITH c, members WHERE members <> []
 RETURN toStringOrNull(c.name), members
 
+// name: broader_classes
+MATCH (c:EvipathClass {collection: $collection})-[:BROADER]->(b:EvipathClass)
+WHERE c.name IS NOT NULL AND b.collection = $collection
+RETURN collect([c.name, b.name])
+
 // name: listed_classes
 MATCH (c:EvipathClass {collection: $collection}) WHERE c.name IS NOT NULL AND c.listed
 RETURN collect([c.name, c.title, c.description])

@@ -93,6 +93,21 @@ MERGE (c:EvipathClass {collection: $collection, name: row[0]})
 ON CREATE SET c:EvipathClass{:Class}
 SET c.listed = true, c.title = row[1], c.description = row[2]
 
+// name: link_classes
+UNWIND $classes AS pair
+MATCH (c:EvipathClass {collection: $collection, name: pair[0]})
+MATCH (b:EvipathClass {collection: $collection, name: pair[1]})
+CREATE (c)-[:BROADER]->(b)
+
+// name: unlink_classes
+UNWIND $classes AS pair
+MATCH (c:EvipathClass {collection: $collection, name: pair[0]})
+CALL (c, pair) {
+  MATCH (c)-[r:BROADER]->(b:EvipathClass)
+  WHERE b.collection = $collection AND b.name = pair[1]
+  DELETE r
+}
+
 // name: unlist_classes
 UNWIND $classes AS name
 MATCH (c:EvipathClass {collection: $collection, name: name})
@@ -166,6 +181,7 @@ UNWIND $numbers AS number
 MATCH (:EvipathNode {collection: $collection, number: number})-[r:LABELLED]->(c:Class|EvipathClass)
 WHERE c.collection = $collection OR NOT c:EvipathClass
 DELETE r
+RETURN collect(DISTINCT c.name)
 
 // name: put_labels
 // `loaded` has the labels as they were written, which tells an edit in Cypher from them.
@@ -208,6 +224,12 @@ UNWIND $numbers AS number
 MATCH (n:EvipathNode {collection: $collection, number: number})
 WHERE NOT n:EvipathDocument AND NOT EXISTS { (n)-[:CITES]-() }
 DETACH DELETE n
+
+// name: drop_classes_if_unused
+UNWIND $names AS name
+MATCH (c:EvipathClass {collection: $collection, name: name})
+WHERE c.listed IS NULL AND NOT EXISTS { (c)--() }
+DELETE c
 
 // name: drop_unused_classes
 MATCH (c:EvipathClass {collection: $collection})

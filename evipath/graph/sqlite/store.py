@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
 from evipath.graph.codec import decode_arrays, decode_document, encode_arrays, to_json
 from evipath.graph.concepts import VOCABULARY, encode_vocabulary
@@ -92,10 +94,11 @@ class EmbeddedStore(Store):
         }
 
     def class_dsets(self) -> dict[str, np.ndarray]:
-        members: dict[str, list[int]] = defaultdict(list)
+        members: dict[str, array[int]] = defaultdict(partial(array, "i"))
         for labels, numbers in self._database.run("documents_by_labels"):
-            for label in json.loads(labels):
-                members[label] += json.loads(numbers)
+            documents = array("i", orjson.loads(numbers))
+            for label in orjson.loads(labels):
+                members[label] += documents
         return {label: np.array(numbers, np.int32) for label, numbers in members.items()}
 
     def edges(

@@ -77,8 +77,8 @@ def read_records(
                 for element in XmlFile(file).records(*names):
                     etree.strip_tags(element, *_INLINE)
                     found = record(f"{file.name}, record {number}", element)
-                    found.file, found.values = file.name, _whole(element, found)
-                    if element.getparent() is None:
+                    found.file, found.values = file.name, found.values or _whole(element, found)
+                    if element.getparent() is None and not found.text("key"):
                         stem = file.relative.rpartition("/")[2].removesuffix(".gz")
                         found.fields["key"] = [stem.rpartition(".")[0].removesuffix(".tei")]
                     yield found

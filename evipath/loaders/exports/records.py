@@ -39,6 +39,8 @@ RESTATING = {
     ("topic", "topics", "subfield", "field", "domain", "concepts"): ("@topic", "index keywords"),
     ("category", "area", "venue"): ("@category", "@venue"),
 }
+HEADINGS = "subjectheadings"
+_MARC_SUBJECT = re.compile(rf"6\d\d\w?|{HEADINGS}")
 _TIDIED = frozenset(PATHS).union(*RESTATING)
 SHARED = _TIDIED | {"doi", "pmid", "ids", "key", "year", "volume", "page", "article", "type"}
 _SYNONYMS = {
@@ -179,6 +181,8 @@ def paths_of(text: Sequence[str] | None) -> dict[str, str]:
 
 def withheld_by(*labels: str) -> tuple[str, ...]:
     withheld = {PATHS.get(label, label) for label in labels if label}
+    if any(map(_MARC_SUBJECT.fullmatch, labels)):
+        labels = (*labels, "keywords")
     restating = (paths for fields, paths in RESTATING.items() if set(labels) & set(fields))
     return tuple(sorted(withheld.union(*restating)))
 
