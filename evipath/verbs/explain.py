@@ -28,7 +28,7 @@ EVIDENCE_SAVED_EACH = 5
 def explained(
     workspace: Workspace, job: Job, query: Queries, unstored: Unstored, asked: Asked = UNASKED
 ) -> Explanation:
-    answers = answers_to(asked, job.model, query)
+    answers = answers_to(asked, job, query)
     return _worded(workspace, job, asked, answers, unstored, _titles([answers], workspace.store))
 
 
@@ -40,7 +40,7 @@ def stored_explanations(
         assert job.stored is not None
         batch = ids[start : start + BATCH]
         places = np.arange(start, start + len(batch))[:, None]
-        answers = [answers_to(asked, job.model, job.stored.take(place)) for place in places]
+        answers = [answers_to(asked, job, job.stored.take(place)) for place in places]
         documents, titles = workspace.store.documents(batch), _titles(answers, workspace.store)
         for id, each in zip(batch, answers, strict=True):
             analysed = Unstored.of(documents.get(id) or Document(id), job.edition.contents.analyser)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
 from evipath.engine.graph import Queries, position
-from evipath.engine.method import Model, Question, Reasoning, decide
-from evipath.engine.ranks import Ranked
+from evipath.engine.method import Question, Reasoning
+from evipath.engine.ranks import Cut, Ranked
 from evipath.ingest.labels import class_spellings
 from evipath.support.errors import InputError
 from evipath.verbs.workspace import Job
@@ -37,9 +35,10 @@ class Answers(NamedTuple):
     by_label: dict[int, Reasoning]
 
 
-def answers_to(asked: Asked, model: Model, query: Queries) -> Answers:
+def answers_to(asked: Asked, job: Job, query: Queries) -> Answers:
+    model = job.model
     first = model.reason(query, None if asked.label is None else Question(asked.label, asked.rival))
-    given = {label: confidence_of(label, first) for label in _given(model, first)}
+    given = {label: confidence_of(label, first) for label in _given(job.cut, first)}
     labels = [c for c in (given if asked.label is None else [asked.label]) if c != asked.rival]
     if not labels:
         name = model.training.classes[asked.rival or 0]
@@ -59,13 +58,10 @@ def confidence_of(label: int, reasoning: Reasoning) -> float:
     return float(reasoning.confidences[reasoning.classes == label][0])
 
 
-def _given(model: Model, reasoning: Reasoning) -> list[int]:
+def _given(cut: Cut, reasoning: Reasoning) -> list[int]:
     confidences, classes = reasoning.confidences[None], reasoning.classes
-    if model.training.is_wide:
-        ranked = Ranked.of(confidences, model.cut.limit, None if classes is None else classes[None])
-        return ranked.classes[model.cut.chosen(ranked)].tolist()
-    chosen = np.flatnonzero(decide(confidences)[0])
-    return chosen[np.argsort(-confidences[0, chosen], kind="stable")].tolist()
+    ranked = Ranked.of(confidences, cut.limit, None if classes is None else classes[None])
+    return ranked.classes[cut.chosen(ranked)].tolist()
 
 
 def _class_of(job: Job, name: str) -> int:
