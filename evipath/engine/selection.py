@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from evipath.engine.method import decide
 from evipath.engine.ranks import Ranked
 from evipath.support.lists import Lists, pair_keys
 
@@ -60,17 +57,3 @@ def shortfalls(ranked: Ranked, labels: Lists) -> np.ndarray:
     shares = stored_confidences(ranked, labels)
     sums, sizes = (np.bincount(labels.items, of)[labels.items] for of in (shares, None))
     return (sums - shares) / (sizes - 1 + DOUBTED_BY) - shares
-
-
-def chosen_labels(
-    classes: Sequence[str], confidences: np.ndarray, chosen: np.ndarray | None = None
-) -> list[tuple[str, ...]]:
-    """Each document's classes, the best first. `chosen` may withhold some."""
-    if not len(confidences):
-        return []
-    chosen = decide(confidences) if chosen is None else chosen
-    labels: list[tuple[str, ...]] = [(classes[c],) for c in chosen.argmax(axis=1).tolist()]
-    for row in (chosen.sum(axis=1) != 1).nonzero()[0].tolist():
-        order = np.argsort(-confidences[row], kind="stable")
-        labels[row] = tuple(classes[label] for label in order[chosen[row, order]])
-    return labels

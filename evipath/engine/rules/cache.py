@@ -17,7 +17,7 @@ import numpy as np
 from evipath.engine.graph import Training
 
 WAYS = 8
-MOST_BYTES = 1 << 28
+MOST_BYTES = 1 << 27
 
 
 class Cache(NamedTuple):
