@@ -17,6 +17,8 @@ from benchmarks import (
     scarce,
     screening,
     speed,
+    subjects,
+    subjects_scale,
 )
 from benchmarks.corpora import CORPORA, folder
 from evipath import EvipathError
@@ -28,6 +30,8 @@ SUITES = {
     "scarce": scarce,
     "gnn": gnn,
     "screening": screening,
+    "subjects": subjects,
+    "subjects-scale": subjects_scale,
     "encoder": encoder,
     "speed": speed,
     "scale": scale,

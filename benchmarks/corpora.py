@@ -30,6 +30,9 @@ CORPORA = {
         {"text": ["TITLE", "DATELINE", "BODY"]},
         ("acq", "corn", "crude", "earn", "grain", "interest", "money-fx", "ship", "trade", "wheat"),
     ),
+    "mesh-synergy": Recipe({"text": ["title", "abstract"]}),
+    "mesh-medline": Recipe({"text": ["title", "abstract"]}),
+    "gnd": Recipe({"text": ["title", "abstract"], "language": "german"}),
 }
 
 
