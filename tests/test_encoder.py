@@ -1,24 +1,31 @@
 """With the real model, which comes from the hub once and then from its cache."""
 
+import hashlib
+import json
 import os
 import pty
 import shutil
 import subprocess
 import sys
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 
 import evipath
 from evipath.encoder import files, model
+from evipath.encoder.reading import Reading
 from evipath.engine.evaluation import cross_validate, splits
 from evipath.engine.fused import meanings
+from evipath.engine.fused.settings import CHANNELS
+from evipath.graph.store import ENCODER, Change
 from evipath.verbs import vectors
 from evipath.verbs.workspace import Request
 from tests.conftest import DEMO, skip_unless_ci
 
-WITHOUT = evipath.Fused(("linear", "scanb", "rules", "links", "neighbours", "mixing"))
+WITHOUT = evipath.Fused(tuple(name for name in CHANNELS if name != "encoder"))
 UNSEEN_WORDS = evipath.Document("new", {"title": "Pulsars, quasars, nebulae"})
 
 
@@ -193,6 +200,162 @@ def test_a_file_that_is_no_model(local, folder, shell):
     (folder / "model.onnx").write_text("not a network")
     code, _, error = shell("embed", local.store.name, "--model", folder)
     assert (code, "is not a sentence encoder" in error) == (1, True)
+
+
+POOLING, GENERAL = "1_Pooling/config.json", "config_sentence_transformers.json"
+LENGTH, TOKENIZER = "sentence_bert_config.json", "tokenizer_config.json"
+PASSAGE = {GENERAL: {"prompts": {"query": "query: ", "passage": "passage: "}}}
+OWN_RULES = {POOLING: {"pooling_mode_cls_token": True}, LENGTH: {"max_seq_length": 16}} | PASSAGE
+
+
+def described(folder, settings):
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    for file, values in settings.items():
+        (folder / file).write_text(json.dumps(values))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("settings", "reading"),
+    [
+        (OWN_RULES, Reading("cls", "passage: ", tokens=16)),
+        ({POOLING: {"pooling_mode": "lasttoken"}}, Reading("lasttoken")),
+        ({TOKENIZER: {"model_max_length": 1e30}}, Reading()),
+        ({TOKENIZER: {"model_max_length": 128}}, Reading(tokens=128)),
+        ({LENGTH: {"max_seq_length": 8192}}, Reading(tokens=512)),
+        ({GENERAL: {"prompts": {"query": "q: ", "document": ""}}}, Reading()),
+        ({GENERAL: {"prompts": {"a": "a: "}, "default_prompt_name": "a"}}, Reading(prefix="a: ")),
+    ],
+)
+def test_a_model_is_read_as_its_files_say(folder, settings, reading):
+    assert files.find(described(folder, settings)).identity.reading == reading
+
+
+@pytest.mark.parametrize(
+    "settings", [{POOLING: [1]}, {LENGTH: {"max_seq_length": "x"}}, {GENERAL: {"prompts": 1}}]
+)
+def test_broken_rules_are_an_error(folder, settings):
+    with pytest.raises(evipath.EncoderError, match="the model"):
+        files.find(described(folder, settings))
+
+
+@pytest.mark.parametrize(
+    ("pooling", "pooled"),
+    [
+        ({}, np.s_[:]),
+        ({"include_prompt": False}, np.s_[3:]),
+        ({"pooling_mode": "cls"}, np.s_[:1]),
+        ({"pooling_mode": "lasttoken"}, np.s_[-1:]),
+    ],
+)
+def test_pooling_prefix_and_length_against_the_plain_tokens(found, folder, pooling, pooled):
+    encoder = model.Encoder(files.find(described(folder, OWN_RULES | {POOLING: pooling})))
+    text = "cold planets\n" + "star " * 50
+    tokens = model.Encoder(found)._tokens("passage: cold planets" + " star" * 10)
+    halves = [part.sum(0) / np.linalg.norm(part.sum(0)) for part in (tokens[pooled], tokens[3:5])]
+    assert encoder.encode([text])[0] == pytest.approx(np.hstack(halves), abs=1e-3)
+    shares = encoder.shares(text)
+    assert shares.words == ["cold", "planets", *["star"] * ("pooling_mode" not in pooling)]
+    assert np.hsplit(shares.parts[:2].sum(axis=0), 2)[1] == pytest.approx(halves[1], abs=1e-5)
+
+
+def test_a_store_without_rules_keeps_its_vectors_until_it_is_embedded_anew(local, folder):
+    local.embed(folder)
+    before = vectors.vectors_of_texts(local.store, ["Quasars\n" + "far away " * 200])
+    digest = hashlib.sha256(
+        (folder / "tokenizer.json").read_bytes() + (folder / "model.onnx").read_bytes()
+    )
+    old = {"name": str(folder), "revision": "", "network": "model.onnx"}
+    with local.store.writing():
+        local.store.write(Change(settings={ENCODER: old | {"digest": digest.hexdigest()}}))
+    described(folder, OWN_RULES)
+    encoder = model.Encoder(files.find_again(vectors.model_of(local.store)))
+    assert np.array_equal(encoder.encode(["Quasars\n" + "far away " * 200]), before)
+    assert (local.embed().encoded, local.embed(folder).encoded) == (0, 60)
+    for target in "p07", UNSEEN_WORDS:
+        why = local.explain(target)
+        listed = sum(each.contribution for each in why.evidence)
+        total = listed + why.summary["baseline"] + why.summary["remainder"]
+        assert total == pytest.approx(why.summary["margin"], abs=1e-4)
+
+
+def proto(*fields):
+    """Protobuf, from pairs of a field's number and its value."""
+
+    def number(n):
+        return bytes([n]) if n < 128 else bytes([n & 127 | 128]) + number(n >> 7)
+
+    return b"".join(
+        number(field << 3) + number(value)
+        if isinstance(value, int)
+        else number(field << 3 | 2) + number(len(value)) + value
+        for field, value in fields
+    )
+
+
+@pytest.fixture
+def split_model(found):
+    """The files of a network that looks each token up in a table, which is in a second file."""
+
+    def port(name, kind):
+        return proto((1, name), (2, proto((1, proto((1, kind))))))
+
+    place = proto((1, b"location"), (2, b"model.onnx_data"))
+    table = proto((1, 30522), (1, 4), (2, 1), (8, b"table"), (13, place), (14, 1))
+    node = proto((1, b"table"), (1, b"input_ids"), (2, b"out"), (4, b"Gather"))
+    graph = proto(
+        (1, node), (2, b"g"), (5, table), (11, port(b"input_ids", 7)), (12, port(b"out", 1))
+    )
+    return {
+        "tokenizer.json": found.tokenizer.read_bytes(),
+        "onnx/model.onnx": proto((1, 8), (7, graph), (8, proto((2, 13)))),
+        "onnx/model.onnx_data": np.random.default_rng(0).random((30522, 4), np.float32).tobytes(),
+        LENGTH: b'{"max_seq_length": 16}',
+    }
+
+
+def test_changed_or_lost_weights_are_an_error(split_model, tmp_path):
+    (tmp_path / "onnx").mkdir()
+    for file, data in split_model.items():
+        (tmp_path / file).write_bytes(data)
+    known = files.find(tmp_path).identity
+    (tmp_path / "onnx/model.onnx_data").write_bytes(b"other")
+    with pytest.raises(evipath.EncoderError, match="has changed"):
+        files.find_again(known)
+    (tmp_path / "onnx/model.onnx_data").unlink()
+    with pytest.raises(evipath.EncoderError, match=r"lacks onnx/model\.onnx_data"):
+        files.find_again(known)
+
+
+def test_split_weights_are_fetched_and_then_work_offline(split_model, local, tmp_path):
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            data = split_model.get(self.path.split("/", 5)[-1], b"")
+            self.send_response(200 if data else 404)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", hashlib.sha256(data).hexdigest())
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data * (self.command == "GET"))
+
+        def do_HEAD(self):
+            self.do_GET()
+
+    def embed(name="tiny/split", **more):
+        line = [sys.executable, "-m", "evipath", "embed", local.store.name, "--model", name]
+        done = subprocess.run(line, env=os.environ | own | more, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "no_proxy": "127.0.0.1"}
+        own |= {"HF_HUB_CACHE": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "0"}
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        first = embed()
+        hub.shutdown()
+    assert "60 texts were encoded" in first
+    assert "; 0 texts were encoded" in embed()
+    assert "; 0 texts were encoded" in embed(HF_HUB_OFFLINE="1")
+    assert "cannot get the model tiny/other" in embed("tiny/other", HF_HUB_OFFLINE="1")
 
 
 def without_the_extra(*arguments, stderr=subprocess.PIPE):

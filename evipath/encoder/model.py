@@ -1,6 +1,7 @@
-"""Run a model on ONNX Runtime: texts in, mean-pooled vectors out.
+"""Run a model on ONNX Runtime: texts in, pooled vectors out.
 
-A text's vector has two halves of length one: the mean over all its tokens, and over its title's.
+A text's vector has two halves of length one: the model's pooling of all its tokens, and the mean
+of its title's.
 """
 
 from __future__ import annotations
@@ -14,19 +15,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evipath.encoder.files import Identity, ModelFiles, find_again
+from evipath.encoder.reading import MOST_TOKENS
 from evipath.support.errors import EncoderError
 from evipath.support.parallel import map_threads
 from evipath.support.records import Document
 from evipath.text.analyser import is_verbatim
 
-MOST_TOKENS = 256
 MOST_CHARACTERS = 8 * MOST_TOKENS
 TEXTS_A_JOB = 16
 
 
 class Shares(NamedTuple):
-    """A row for each distinct word that the model read. The rows lack only the model's marks for
-    the start and the end of a text."""
+    """A row for each distinct word that the model read. The rows lack only the model's prefix,
+    and its marks for the start and the end of a text."""
 
     words: list[str]
     parts: np.ndarray
@@ -55,7 +56,7 @@ class Encoder:
         import onnxruntime
         import tokenizers
 
-        self.identity = files.identity
+        self.identity, self._reading = files.identity, files.identity.reading
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         try:
@@ -72,11 +73,12 @@ class Encoder:
             self._output = [self._session.get_outputs()[0].name]
             self._opening = self._tokenizer.encode("a").ids.index(self._bare("a")[0])
             self._closing = len(self._tokenizer.encode("a").ids) - self._opening - 1
-            _, half = self._tokens("a " * MOST_TOKENS).shape
+            self._start = self._opening + len(self._bare(self._reading.prefix.rstrip()))
+            _, half = self._tokens("a " * self._reading.tokens).shape
         except Exception as error:  # neither library has one base for its errors
             raise EncoderError(
                 f"{self.identity.name} is not a sentence encoder that gives a vector for each of "
-                f"{MOST_TOKENS} tokens: {str(error).splitlines()[0]}"
+                f"{self._reading.tokens} tokens: {str(error).splitlines()[0]}"
             ) from error
         self.width: int = 2 * half
 
@@ -98,10 +100,11 @@ class Encoder:
         tokens = self._tokens(text).astype(float)
         masks = self._masks(text, len(tokens))
         places: dict[str, list[int]] = {}
-        at, end = self._opening, len(tokens) - self._closing
+        at, end = self._start, len(tokens) - self._closing
+        spaced, pooled = self._reading.prefix.endswith(" "), masks.sum(axis=0)
         for place, chunk in enumerate(text.split()):
-            count = len(self._bare(" " * bool(place) + chunk))
-            if at < end and count:
+            count = len(self._bare(" " * bool(place or spaced) + chunk))
+            if at < end and count and pooled[at]:
                 word = re.sub(r"^\W+|\W+$", "", chunk).lower() or chunk
                 places.setdefault(word, []).extend(range(at, min(at + count, end)))
             at += count
@@ -115,17 +118,21 @@ class Encoder:
 
     def _masks(self, text: str, tokens: int) -> np.ndarray:
         """Which tokens each half is the mean of. A title that is the whole text counts once."""
-        masks = np.array([[1.0], [0.0]]).repeat(tokens, axis=1)
+        masks, reading = np.zeros((2, tokens)), self._reading
+        first = 0 if reading.pools_prefix else self._start
+        pooled = {"mean": slice(first, None), "cls": slice(first, first + 1)}
+        masks[0, pooled.get(reading.pooling, slice(-1, None))] = 1
         title, more, _ = text.partition("\n")
-        masks[1, self._opening :][: len(self._bare(title)) if more else 0] = 1
+        if more:
+            masks[1, self._start : self._opening + len(self._bare(reading.prefix + title))] = 1
         return masks
 
     def _bare(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _tokens(self, text: str) -> np.ndarray:
-        whole = list(self._tokenizer.encode(text).ids)
-        del whole[MOST_TOKENS - self._closing : len(whole) - self._closing]
+        whole = list(self._tokenizer.encode(self._reading.prefix + text).ids)
+        del whole[self._reading.tokens - self._closing : len(whole) - self._closing]
         ids = np.array([whole], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         feed = {name: given.get(name, np.zeros_like(ids)) for name in self._inputs}

@@ -45,7 +45,7 @@ class Embedded(NamedTuple):
 
 def model_of(store: Store) -> Identity | None:
     known = store.settings().get(ENCODER)
-    return Identity(**known) if known else None
+    return Identity.of(known) if known else None
 
 
 def embed(store: Store, model: str | os.PathLike[str] | None) -> Embedded:
@@ -61,7 +61,7 @@ def embed(store: Store, model: str | os.PathLike[str] | None) -> Embedded:
     shelf.fill([""], encoder, must_keep=True)  # for stubs
     with store.writing():
         if model_of(store) != encoder.identity:
-            store.write(Change(settings={ENCODER: encoder.identity._asdict()}))
+            store.write(Change(settings={ENCODER: encoder.identity.to_setting()}))
         shelf.keep_only([*texts, ""])
     return Embedded(encoder.identity.name, len(texts), encoded)
 
