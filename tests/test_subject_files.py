@@ -132,7 +132,7 @@ def test_what_a_label_may_be():
     labels = f"<{X}p1>", "https://example.org/p1", "p1", "(FI)p1", "MOSSES", "588", "Peat"
     assert set(class_spellings(labels, [], None, vocabulary).values()) == {f"{X}p1"}
     others = {f"{X}mesh/D2": "D2", "<http://other.org/p1>": "http://other.org/p1"}
-    assert class_spellings(others, [], None, vocabulary) == others
+    assert class_spellings(list(others), [], None, vocabulary) == others
     with pytest.raises(evipath.InputError, match="name of both"):
         class_spellings(["bog"], [], None, vocabulary)
 
@@ -167,7 +167,7 @@ def test_deprecated_classes_and_levels(tmp_path):
 
     assert sizes(None) == {"life": 0, "moss": 8, "plant": 0, "rock": 0, "slate": 4}
     assert sizes(Level(1)) == {"life": 8, "rock": 0, "slate": 4}
-    assert sizes(Level(2, ("Plants",))) == {"plant": 8}
+    assert sizes(Level(2, ("Plants", "slate"))) == {"plant": 8, "slate": 4}
     new = Document("new", {"text": "spore air"})
     for level, label in (None, "moss"), (1, "life"), (2, "plant"), (9, "moss"):
         assert papers.classify(new, "scanb", level=level)[0].labels == (label,)

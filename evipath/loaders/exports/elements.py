@@ -8,7 +8,7 @@ from functools import cache
 
 from lxml import etree
 
-from evipath.loaders.exports.records import Record, corpus_of
+from evipath.loaders.exports.records import Record, Tags, corpus_of
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tree_paths import Element, flattened
@@ -66,6 +66,7 @@ def read_records(
     format: str,
     names: tuple[str, ...],
     record: Callable[[str, Element], Record],
+    tags: Tags | None = None,
 ) -> Corpus:
     """Each outermost element with one of the names is a record."""
     files = list(files)
@@ -87,4 +88,4 @@ def read_records(
                 cause = str(error).removeprefix(f"{file.name}: ")
                 raise InputError(f"{file.name}, record {number}: {cause}") from error
 
-    return corpus_of(records(), describe(files), format, options)
+    return corpus_of(records(), describe(files), format, options, tags)

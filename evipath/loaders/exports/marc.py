@@ -21,7 +21,7 @@ _SUBJECTS = ("600", "610", "611", "630", "647", "648", "650", "651", "655", "689
 
 
 def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
-    return read_records(files, options, "MARC", ("record",), _record)
+    return read_records(files, options, "MARC", ("record",), _record, TAGS)
 
 
 def _record(origin: str, element: Element) -> Record:
