@@ -9,7 +9,7 @@ import evipath
 from evipath import Collection, Document, InputError
 from tests.conftest import DEMO
 from tests.test_pages import visit
-from tests.test_several_labels import DOCUMENTS, WORDS
+from tests.test_several_labels import DOCUMENTS, WORDS, about
 
 METHODS = ["fused", "scanb", "rules"]
 
@@ -91,8 +91,8 @@ def test_the_command_takes_names_and_refuses_what_it_cannot_answer(several, shel
 
 @pytest.mark.parametrize("method", METHODS)
 def test_one_class_is_judged_against_the_documents_that_lack_it(several, method):
-    for id, label in {"both": "a", "one": "not a"}.items():
-        why = several.explain(id, method, classes=["a"])
+    for document, label in ("both", "a"), (about("new", "bc"), "not a"):
+        why = several.explain(document, method, classes=["a"])
         assert why.label == label and why.confidence < 1 and why.evidence
 
 
@@ -131,3 +131,19 @@ def test_the_page_shows_the_chosen_label(several, page, tmp_path, width):
         box = page.locator("#graph").bounding_box()
         assert box["y"] >= 0 and box["y"] + box["height"] <= 601
         assert page.evaluate("graph.zoom()") == 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_hundreds_of_classes_are_explained_as_they_are_given(tmp_path, method):
+    def on(id, topics, labelled=True):
+        text = " ".join(f"word{topic}x" for topic in topics)
+        return Document(id, {"text": text}, tuple(f"c{t}" for t in topics if labelled))
+
+    with evipath.open(tmp_path / "wide") as collection:
+        collection.load([on(f"d{n}", {n % 250, n * 7 % 249, n // 3}) for n in range(750)])
+        new = on("new", [3, 77, 140], labelled=False)
+        why, absent = collection.explain(new, method), collection.explain(new, method, for_="C9")
+        assert why.labels == collection.classify(new, method)[0].labels == tuple(absent.given)
+    assert len(why.accounts) > 1 and absent.confidence < min(why.confidences.values())
+    for account in [] if method == "rules" else why.to_dict()["accounts"] + [absent.to_dict()]:
+        assert total(account) == pytest.approx(account["margin"], abs=1e-3)

@@ -62,9 +62,11 @@ def _bars(why: Explanation, account: Account) -> list[Bar]:
     for group in groups.values():
         parts = [(account.described(e, why.vocabulary), account.signed(e)) for e in group]
         text = parts[0][0]
-        if len(group) > 1 and group[0].nodes:
-            names = (f'"{n.caption}"' if n.kind == "term" else n.caption for n in group[0].nodes)
-            text = " + ".join(dict.fromkeys(names))
+        if len(group) > 1:
+            nodes = group[0].nodes
+            if nodes and all(node.kind == "term" for node in nodes):
+                text = " + ".join(dict.fromkeys(f'"{node.caption}"' for node in nodes))
+            text += f" ({len(group)} items)"
         bars.append(Bar(text, sum(weight for _, weight in parts), group, parts * (len(group) > 1)))
     return sorted(bars, key=lambda bar: -abs(bar.weight))[:ITEMS_SHOWN]
 
@@ -162,9 +164,9 @@ def _elements(why: Explanation, bars: list[Bar]) -> list[dict[str, Any]]:
                 name = names_of(labels[:1], why.vocabulary) if labels else ""
                 suffix = f" ({name[:24]}{', ...' * (len(labels) > 1)})" if labels else ""
                 reached = note(node("document", hop.id, hop.title, step, suffix), item)
-                ends = (reached, last) if hop.link == "cited by" else (last, reached)
+                source, target = (reached, last) if hop.link == "cited by" else (last, reached)
                 weight = nodes["document", hop.id]["data"]["weight"]
-                edge(*ends, "cites" if hop.link.startswith("cite") else "", item, weight)
+                edge(source, target, "cites" if hop.link.startswith("cite") else "", item, weight)
                 last = reached
     heaviest = max((abs(each["data"]["weight"]) for each in edges.values()), default=0) or 1
     for line in edges.values():
