@@ -30,7 +30,7 @@ class Fused(FusedSettings, Method):
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
         from evipath.engine.fused.blend import learn_all
-        from evipath.engine.wide.model import learn_wide
+        from evipath.engine.fused.wide.model import learn_wide
 
         return (learn_wide if training.is_wide else learn_all)(self, graph, training) | {
             "bulk": _bulk(graph),
@@ -68,7 +68,7 @@ class Fused(FusedSettings, Method):
 
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
         if training.is_wide:
-            from evipath.engine.wide.model import WideModel
+            from evipath.engine.fused.wide.model import WideModel
 
             return WideModel(self, graph, training, fitted)
         from evipath.engine.fused.model import FusedModel

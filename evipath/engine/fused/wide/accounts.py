@@ -8,13 +8,13 @@ import numpy as np
 
 from evipath.engine.fused import linear, walks
 from evipath.engine.fused.ledger import LINKS, Ledger
+from evipath.engine.fused.wide import scores
+from evipath.engine.fused.wide import shortlists as m
+from evipath.engine.fused.wide.measures import Measured, Measurer
 from evipath.engine.graph import Queries
 from evipath.engine.method import Clue, Item, Question, Reasoning, Step
 from evipath.engine.sums import EVIDENCE_LISTED
 from evipath.engine.weights import probabilities
-from evipath.engine.wide import scores
-from evipath.engine.wide import shortlists as m
-from evipath.engine.wide.measures import Measured, Measurer
 
 _NAMES = [m.NAMED, m.NAMED_IN_TITLE, m.PARTLY, m.PARTLY_IN_TITLE, m.NAME_RIGHT, m.TITLE_RIGHT]
 _OF_THE_CLASS = {

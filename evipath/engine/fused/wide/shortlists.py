@@ -8,10 +8,15 @@ import numpy as np
 
 from evipath.engine.bisection import find
 from evipath.engine.fused.walks import CITES, HUB, MOST_TURNS, Network, Paths, walk
+from evipath.engine.fused.wide.phrases import IN_TITLE, WHOLE, Phrases, Wording, matched, note_words
+from evipath.engine.fused.wide.texts import (
+    NEAREST,
+    Neighbours,
+    find_neighbours,
+    room_for_neighbours,
+)
 from evipath.engine.graph import Queries
 from evipath.engine.kernels import helper, kernel
-from evipath.engine.wide.phrases import IN_TITLE, WHOLE, Phrases, Wording, matched, note_words
-from evipath.engine.wide.texts import NEAREST, Neighbours, find_neighbours, room_for_neighbours
 from evipath.support.lists import Lists
 
 CANDIDATES = 100

@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from evipath.engine.fused.settings import FusedSettings
+from evipath.engine.fused.wide import scores
+from evipath.engine.fused.wide.accounts import Accounts
+from evipath.engine.fused.wide.measures import Measured, Measurer, learn_linear
+from evipath.engine.fused.wide.shortlists import CANDIDATES
 from evipath.engine.graph import Graph, Queries, Training
 from evipath.engine.method import Fitted, Model, Question, Reasoning, sample_rows
 from evipath.engine.ranks import Cut, Ranked, best_cut
 from evipath.engine.weights import probabilities
-from evipath.engine.wide import scores
-from evipath.engine.wide.accounts import Accounts
-from evipath.engine.wide.measures import Measured, Measurer, learn_linear
-from evipath.engine.wide.shortlists import CANDIDATES
 from evipath.support.parallel import map_threads
 from evipath.support.progress import advance
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from evipath.engine.fused.wide import shortlists as m
 from evipath.engine.weights import probabilities
-from evipath.engine.wide import shortlists as m
 
 # Rare classes, common ones, and those with a linear model each have their own weights.
 BANDS, COMMON = 3, 8
@@ -19,7 +19,7 @@ FIRMNESS, STEPS = 3.0, 12
 START = np.array([
     [
         0.5, 0.6, 1.7, -0.1, 0.0, 1.5, 0.2, 1.0, -1.6, -0.4, 1.1, 0.9, -0.1, -0.4, 0.0, 0.0,
-        -0.2, -1.9, 0.0, 1.5, 1.4, 0.7, 0.0, 0.4, 2.3, 1.1, 0.0, 0.0, -0.5, 0.5, 0.6, 0.4, 1.4,
+        -0.2, -1.9, 0.0, 1.5, 1.4, 0.7, 0.0, 0.4, 2.3, 1.1, 0.1, 0.1, -0.5, 0.5, 0.6, 0.4, 1.4,
         -2.4, 0.0, 0.3, 1.4, -3.4,
     ],
     [

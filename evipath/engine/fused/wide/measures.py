@@ -13,13 +13,13 @@ from evipath.engine.design import design_of
 from evipath.engine.fused import linear, walks
 from evipath.engine.fused.meanings import Examples, Space
 from evipath.engine.fused.settings import FusedSettings
+from evipath.engine.fused.wide import shortlists, texts
+from evipath.engine.fused.wide.phrases import Phrases, Wording, count_mentions, phrase_arrays
+from evipath.engine.fused.wide.shortlists import LINEAR, MEANT, MOST_MEMBERS, Index, Shortlists
 from evipath.engine.graph import Graph, Queries, Training, position
 from evipath.engine.keys import places_of
 from evipath.engine.method import Fitted, packed_names, sample_rows, unpacked_names
 from evipath.engine.vectors import GRID, basis_of
-from evipath.engine.wide import shortlists, texts
-from evipath.engine.wide.phrases import Phrases, Wording, count_mentions, phrase_arrays
-from evipath.engine.wide.shortlists import LINEAR, MEANT, MOST_MEMBERS, Index, Shortlists
 from evipath.support.lists import Lists, is_among
 
 # The largest classes get linear models too.
