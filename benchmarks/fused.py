@@ -19,8 +19,8 @@ from evipath.engine.evaluation import (
 )
 from evipath.engine.fused.settings import CHANNELS
 from evipath.engine.graph import Graph, Training
+from evipath.engine.method import decide
 from evipath.engine.outlook import Outlook
-from evipath.engine.selection import selected
 from evipath.engine.thresholds import precise_thresholds
 from evipath.support.lists import Lists
 
@@ -93,7 +93,7 @@ def _hard_cases(graph: Graph, training: Training, parts: Sequence[Split]) -> dic
         uncited.append(Fused().fit(new, seen).confidences(new.queries(split.test)))
         thresholds = precise_thresholds(Outlook.of(model, graph, seen, split.test), PRECISION)
         confidences, unlike = model.judge(graph.queries(split.test))
-        given.append(selected(confidences, thresholds) & ~unlike[:, None])
+        given.append(decide(confidences) & (confidences >= thresholds) & ~unlike[:, None])
     rows = np.concatenate([split.test for split in parts])
     truth, chosen = training.truth(rows), np.concatenate(given)
     labels = training.labels
