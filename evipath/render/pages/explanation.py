@@ -168,6 +168,10 @@ def _elements(why: Explanation, bars: list[Bar]) -> list[dict[str, Any]]:
                 weight = nodes["document", hop.id]["data"]["weight"]
                 edge(source, target, "cites" if hop.link.startswith("cite") else "", item, weight)
                 last = reached
+    for source, target, kind in list(edges):  # a link is drawn once, even if its ends are alike too
+        for ends in [(source, target), (target, source)] if kind else []:
+            if plain := edges.pop((*ends, ""), None):
+                edges[source, target, kind]["data"]["items"] += plain["data"]["items"]
     heaviest = max((abs(each["data"]["weight"]) for each in edges.values()), default=0) or 1
     for line in edges.values():
         line["data"]["width"] = 1 + 4 * abs(line["data"]["weight"]) / heaviest
