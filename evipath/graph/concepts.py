@@ -25,4 +25,5 @@ def decode_vocabulary(arrays: Mapping[str, np.ndarray] | None) -> dict[str, Conc
 
 
 def concept_from_plain(row: Sequence[Any]) -> Concept:
-    return Concept(*[tuple(cell) if type(cell) is list else cell for cell in row])
+    cells: list[Any] = [tuple(cell) if type(cell) is list else cell for cell in row]
+    return Concept(*cells)
