@@ -350,6 +350,7 @@ class Collection:
         path: str | os.PathLike[str] | None = None,
         *,
         classes: Iterable[str] | None = None,
+        level: int | None = None,
         last_load: bool = False,
         method: str | Method | None = None,
         precision: float | None = None,
@@ -362,7 +363,9 @@ class Collection:
         """
         from evipath.verbs.export import exported
 
-        request = Request.of(method, None, "auto", False)._replace(cut=asked_cut(limit, threshold))
+        request = Request.of(method, None, "auto", False, level)._replace(
+            cut=asked_cut(limit, threshold)
+        )
         result = exported(self.workspace, request, subset_of(classes), last_load, precision)
         answer = Export.of(result, self.outputs)
         if path is not None:

@@ -7,6 +7,7 @@ from typer import Option
 
 from evipath.cli.options import (
     CollectionName,
+    Level,
     Limit,
     MethodName,
     Precision,
@@ -34,6 +35,7 @@ def export(
     last_load: Annotated[
         bool, Option("--last-load", help="Only the documents of the last load.")
     ] = False,
+    level: Level = None,
     precision: Precision = None,
     limit: Limit = None,
     threshold: Threshold = None,
@@ -48,6 +50,7 @@ def export(
             chosen = _rejoined(chosen or [], collection.store.class_dsets())
         result = collection.export(
             classes=chosen,
+            level=level,
             last_load=last_load,
             method=method,
             precision=precision,

@@ -9,6 +9,7 @@ from evipath.cli.options import (
     AsJson,
     Classes,
     CollectionName,
+    Level,
     MethodName,
     Output,
     Store,
@@ -31,13 +32,14 @@ def audit(
     count: Count = 20,
     method: MethodName = None,
     classes: Classes = None,
+    level: Level = None,
     output: Output = None,
     name: CollectionName = None,
 ) -> None:
     """List the existing labels that are most likely to be wrong."""
     with opened(store, name) as collection:
         check_early(collection, output, TABLES)
-        _show_review(collection.audit(count, method, classes=listed(classes)), output)
+        _show_review(collection.audit(count, method, classes=listed(classes), level=level), output)
 
 
 def suggest(
@@ -57,6 +59,7 @@ def suggest(
     ] = False,
     method: MethodName = None,
     classes: Classes = None,
+    level: Level = None,
     output: Output = None,
     name: CollectionName = None,
 ) -> None:
@@ -70,6 +73,7 @@ def suggest(
             count,
             method,
             classes=listed(classes),
+            level=level,
             find=find,
             recall=recall,
             confidence=confidence,

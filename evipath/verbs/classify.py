@@ -21,6 +21,7 @@ from evipath.support.records import Document
 from evipath.verbs.checks import Progress
 from evipath.verbs.outlooks import are_picked, outlook_of
 from evipath.verbs.saves import reasons_to_save
+from evipath.verbs.vocabulary import as_seen
 from evipath.verbs.workspace import Job, Request, Workspace
 
 if TYPE_CHECKING:
@@ -98,7 +99,8 @@ def classified(
         titles = {each.id: each.title or caption(each) for each in documents}
     stored = None
     if wishes.stored:
-        stored = {id: of.labels for id, of in store.labellings(ids).items()}
+        others = job.edition.stand_ins(request.classes) if request.classes else {}
+        stored = {id: as_seen(of.labels, others) for id, of in store.labellings(ids).items()}
     scores = Scores(*choice.ranked, choice.given, choice.in_full, job.training.several)
     return Predictions(names, classes, scores, lowest, wishes.top, titles, stored, choice.unlike)
 

@@ -14,6 +14,7 @@ from evipath.results.names import Vocabulary
 from evipath.support.errors import InputError
 from evipath.verbs.classify import Wishes, classified
 from evipath.verbs.descriptions import described
+from evipath.verbs.vocabulary import as_seen
 from evipath.verbs.workspace import Request, Workspace, subset_of
 
 
@@ -48,8 +49,10 @@ def exported(
         predictions = classified(workspace, request, unlabelled, wishes)
         predicted, several = {each.id: each for each in predictions}, predictions.several
     entries = []
+    others = workspace.read(lambda of: of.stand_ins(request.classes)) if request.classes else {}
     for document in documents:
         labels, origin, confidence = document.labels, document.labelled_by or "source", None
+        labels = as_seen(labels, others) if others else labels
         if guess := predicted.get(document.id):
             labels, confidence = guess.labels, guess.confidence
         if not wanted or wanted.intersection(labels):
