@@ -248,10 +248,16 @@ class Collection:
         level: int | None = None,
         folds: int = 10,
         few_labels: bool = False,
+        test: str | os.PathLike[str] | Iterable[str] | None = None,
+        since: int | None = None,
     ) -> Evaluation:
-        """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time."""
+        """Cross-validate on the labelled documents. `few_labels` trains on one fold at a time.
+
+        In place of folds, `test` names the documents to test on: their ids, or a file of them.
+        `since` tests on those of that year and later. The others are learned from.
+        """
         chosen, subset = registry.resolve(method), scope_of(classes, level)
-        result, gains = evaluated(self.workspace, chosen, subset, folds, few_labels)
+        result, gains = evaluated(self.workspace, chosen, subset, folds, few_labels, test, since)
         return Evaluation.of(result, self.outputs).with_gains(gains)
 
     @showing_progress()

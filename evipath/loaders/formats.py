@@ -70,7 +70,7 @@ FORMATS = (
     Format("linqs", "linqs", (".content", ".cites"), companion=".cites"),
     Format("csv", "delimited", (".csv",)),
     Format("tsv", "delimited", (".tsv", ".tab")),
-    Format("xlsx", "workbooks", (".xlsx", ".xlsm")),
+    Format("xlsx", "workbooks", (".xlsx", ".xlsm", ".xls")),
     Format("openalex", "exports.openalex", (), _OPENALEX),
     Format("wos", "exports.wos", (".ciw", ".isi"), _WEB_OF_SCIENCE),
     Format("scopus", "delimited", ()),

@@ -13,7 +13,7 @@ from evipath.engine.method import Method, check_number
 from evipath.engine.trials import Trial
 from evipath.results.evaluation import Check
 from evipath.results.reviews import Review
-from evipath.verbs.editions import Edition
+from evipath.verbs.editions import Edition, Subset
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Request, Workspace
 
@@ -56,7 +56,7 @@ def _progress(edition: Edition) -> Progress:
 
 
 def surveyed(
-    workspace: Workspace, method: Method, classes: tuple[str, ...] | None
+    workspace: Workspace, method: Method, classes: Subset
 ) -> tuple[Graph, Training, Progress]:
     """A snapshot with the progress of the same version."""
     workspace.snapshot(classes, method)

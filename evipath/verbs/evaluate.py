@@ -28,7 +28,13 @@ ENOUGH_WHEN_WIDE = 5_000
 
 
 def evaluated(
-    workspace: Workspace, method: Method, classes: Subset, folds: int, few_labels: bool
+    workspace: Workspace,
+    method: Method,
+    classes: Subset,
+    folds: int,
+    few_labels: bool,
+    test: object,
+    since: int | None,
 ) -> tuple[Evaluation, Callable[[], Gains]]:
     """The result, and a way to run the further folds that tell what each kind of evidence adds."""
     graph, training, progress = surveyed(workspace, method, classes)
