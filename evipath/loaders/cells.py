@@ -98,7 +98,8 @@ def _items(cell: Any) -> list[str]:
     return sorted(items) if isinstance(cell, set | frozenset) else items
 
 
-def _listed(cell: Any) -> list[str] | None:
+def listed(cell: Any) -> list[str] | None:
+    """The items of a list, also of one that is written out; None of any other cell."""
     if is_several(cell):
         return _items(cell)
     if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell.strip()):
@@ -108,7 +109,7 @@ def _listed(cell: Any) -> list[str] | None:
 
 def to_labels(cell: Any) -> tuple[str, ...]:
     """Commas part nothing here, as class names hold them: "Physics, Applied"."""
-    names = _listed(cell)
+    names = listed(cell)
     if names is None:
         text = to_text(cell)
         if _URIS.fullmatch(text):
@@ -121,12 +122,20 @@ def to_labels(cell: Any) -> tuple[str, ...]:
 
 def to_references(cell: Any, ids: Collection[str]) -> tuple[str, ...]:
     """Cut a cell into ids, but never through one of `ids`, nor through "Author A, 2001"."""
-    if (listed := _listed(cell)) is not None:
-        return tuple(listed)
+    if isinstance(cell, list):
+        cell = [_id_of(each) if isinstance(each, dict) else each for each in cell]
+    if (items := listed(cell)) is not None:
+        return tuple(items)
     text = to_text(cell)
     if text in ids:
         return (text,) if text else ()
     return tuple(id for piece in _items(_LIST_SEPARATOR.split(text)) for id in _cut(piece, ids))
+
+
+def _id_of(cited: dict[str, Any]) -> Any:
+    """A reference may be an object, with a title beside its id."""
+    names = [name for name in cited if re.fullmatch(r"(?i)(paper|doc|work)?_?id|doi", name)]
+    return next(filter(None, map(cited.get, names)), None) if names else cited
 
 
 def _cut(piece: str, ids: Collection[str]) -> list[str]:

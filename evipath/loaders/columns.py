@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from evipath.loaders.cells import Table
 from evipath.loaders.options import LoadOptions, MissingField
+from evipath.loaders.paper_columns import tool_of
 from evipath.support.errors import InputError
 
 _THING = "(doc|document|paper|article|record|node|item|work|publication)"
@@ -23,13 +24,6 @@ ABOUT_THE_LABEL = f"(true|gold)?{_CLASS}(name|id|code|text|index|idx|no|number|d
 CITING = f"(source|src|from|citing|citer){_THING}?(id|doi|pmid)?"
 CITED = f"(target|dst|dest|destination|to|cited){_THING}?(id|doi|pmid)?"
 _KNOWN = re.compile("|".join([*ID, *LABEL, *REFERENCES, *TITLE, PROSE, CITING, CITED]))
-_EXPORTS = (
-    ("eid", "title"),
-    ("authors", "title", "sourcetitle"),
-    ("utuniquewosid", "articletitle"),
-    ("au", "ti", "so"),
-    ("ti", "ut"),
-)
 
 
 def key(header: str) -> str:
@@ -47,9 +41,8 @@ def count_known(cells: Iterable[str]) -> int:
 
 
 def is_export(headers: Iterable[str]) -> bool:
-    """Whether a table is from Scopus or Web of Science."""
-    names = set(map(key, headers))
-    return any(names.issuperset(telling) for telling in _EXPORTS)
+    """Whether a known tool wrote the table."""
+    return bool(tool_of(map(key, headers)))
 
 
 def path_name(header: str, column: int) -> str:
@@ -88,6 +81,13 @@ def find_roles(table: Table, options: LoadOptions, id: int | None = None) -> Rol
         # A column named as text gets another role only if its name leaves no doubt.
         sure = candidates(table, patterns[:2], found.values())
         columns = sure or candidates(table, patterns[2:], [*found.values(), *(text or ())])
+        if role == "id" and not sure and len(columns) > 1:
+            columns = [at for at in columns if any(table.texts(at))]
+            if len(columns) > 1 and any(fits("doi|pmid", table.headers[at]) for at in columns):
+                continue  # Each row is known by the best identifier that it has.
+        if role == "label" and not sure:
+            # "topics.id" is a database's index term.
+            columns = [at for at in columns if not re.match(r"topics?\.", table.headers[at])]
         if len(columns) > 1:
             raise InputError(
                 f"{table.name}: any of {listing(table, columns)} could be the {role} column; "

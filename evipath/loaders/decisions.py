@@ -19,12 +19,12 @@ _TAG = re.compile(
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION:\s*\{([^{}]*)")
 _VOTE = re.compile(r"(?:=>|=&gt;|:)[\s\"'\\]*(?:&quot;)?(\w+)")
 _ASREVIEW = re.compile(r"(?i)ASReview\\?_(relevant|irrelevant|not\\?_seen)")
-_COVIDENCE = re.compile(r"(?:^|[;|\n]\s*)Exclusion reason:")
+_COVIDENCE = re.compile(r"(?:^|[;|\n])\s*Exclusion reason:")
 _WORKFLOW = re.compile(r"RAYYAN-[A-Z-]+:|USER-NOTES:|(?i:ASReview\\?_)")
 
 
 def decision_in(text: str) -> str | None:
-    """The label that a note or a tag states; "" if undecided or disputed; None if it is no decision.
+    """The label that a note or tag states; "" if undecided or disputed; None if no decision.
 
     >>> decision_in('Cited By: 3 | RAYYAN-INCLUSION: {"Ada"=>"Excluded"}')
     'Excluded'

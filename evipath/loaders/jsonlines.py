@@ -4,6 +4,7 @@ import json
 import re
 
 from evipath.loaders import tables
+from evipath.loaders.bad_records import bad_record
 from evipath.loaders.cells import Table
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
@@ -33,10 +34,9 @@ def parse(file: InputFile) -> Table:
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(
-                f"{file.name}, line {number}: not one whole JSON object; "
-                "the file is truncated, or is not JSON Lines"
-            )
+            cause = "not one whole JSON object; the file is truncated, or is not JSON Lines"
+            bad_record(InputError(f"{file.name}, line {number}: {cause}"))
+            continue
         records.append(record)
         numbers.append(number)
     return Table.of_records(file.name, records, numbers, "line")

@@ -8,20 +8,21 @@ from importlib import import_module
 from typing import NamedTuple
 
 from evipath.loaders import columns, tree_roles
-from evipath.loaders.cells import Table
+from evipath.loaders.cells import Table, to_labels
+from evipath.loaders.decision_columns import decisions_in
 from evipath.loaders.exports import records as exports
 from evipath.loaders.options import MissingField
+from evipath.loaders.paper_columns import FORMATS
 from evipath.loaders.rows import labels_in, text_columns
 from evipath.support.collector import collector_paused
 from evipath.support.records import TABLE, TREE, Corpus, Document, Reading, Record, Source
 
 # The module with the tags of each export that has its own.
-_TAGGED = {
+_TAGGED = dict.fromkeys(FORMATS, "spreadsheets") | {
     "BibTeX": "bibtex",
     "MARC": "marc",
     "MEDLINE": "medline",
     "RIS": "ris",
-    "Scopus": "spreadsheets",
     "Web of Science": "wos",
     "evipath": "own_rows",
 }
@@ -167,10 +168,12 @@ def _export(records: Sequence[Record], label: str | None, text: Sequence[str] | 
     present = {name for each in given for name in each.fields} | {source.label} - {""}
     chosen = source.label if label is None else exports.field_meant(label, present, tags)
     meant = {name: exports.field_meant(name, present, tags) for name in text or ()}
+    if label and chosen != source.label and _TAGGED.get(source.format) == "spreadsheets":
+        chosen = _with_cell_labels(given, columns.key(label), chosen)
     paths = exports.paths_of(source.text if text is None else list(filter(None, meant.values())))
     readings = _loaded(records)
     if chosen != source.label:
-        withheld = exports.withheld_by(chosen)
+        withheld = exports.withheld_by(chosen, "topic" if "topic" in chosen else "")
         readings = [exports.reading_of(each, chosen, paths, withheld) for each in given]
     elif paths != exports.paths_of(source.text):
         readings = [
@@ -181,10 +184,21 @@ def _export(records: Sequence[Record], label: str | None, text: Sequence[str] | 
     return Reread(readings, bool(chosen), missing, exports.listed_fields(present))
 
 
+def _with_cell_labels(given: Sequence[exports.Record], name: str, field: str) -> str:
+    """Read a column as a load reads one of labels. Returns the field that then holds them."""
+    cells = [each.text(name) for each in given]
+    if decided := decisions_in(name, cells):
+        cells, field = decided, "decision" if field in exports.SHARED else field
+    if field not in exports.SHARED and (decided or name == field):
+        for each, cell in zip(given, cells, strict=True):
+            each.fields[field] = list(to_labels(cell))
+    return field
+
+
 def _export_record(record: Record, with_tags: bool) -> exports.Record:
     """As its loader had it. A line break in a spreadsheet's cell parts nothing."""
     fields = {}
-    in_cells = record.source.format == "Scopus"
+    in_cells = _TAGGED.get(record.source.format) == "spreadsheets"
     for tag, text in record.items() if with_tags else ():
         if text and (name := columns.key(tag)) not in exports.SHARED:
             fields[name] = [text] if in_cells else text.split("\n")

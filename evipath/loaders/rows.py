@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
-from evipath.loaders import columns
+from evipath.loaders import columns, row_ids
 from evipath.loaders.cells import (
     Table,
     are_whole_numbers,
@@ -15,14 +16,18 @@ from evipath.loaders.cells import (
     to_references,
 )
 from evipath.loaders.columns import fits, listing
+from evipath.loaders.decision_columns import decisions_in, other_tags
 from evipath.loaders.options import LoadOptions
+from evipath.loaders.paper_columns import DECISION, NOTES, WORKFLOW
 from evipath.support.errors import InputError
 from evipath.support.records import TABLE, Corpus, Document, Reading, Record, Source
+from evipath.text.identifiers import identifier
 
 _NOT_WORDS = re.compile(r"(?:[-+\d\s.,:/%]|(?<=\d)[ETZ])*+|true|false|nan?|null", re.IGNORECASE)
 _SPLIT = re.compile(
     r"(train(ing)?|dev(el(opment)?)?|val(id(ation|ate)?)?|test(ing)?|)", re.IGNORECASE
 )
+_SCHEMES = {"topic", "concept", "label", "mesh"}
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?"}
 
 Labels = list[tuple[str, ...]]
@@ -37,12 +42,14 @@ def read_documents(
     """
     corpus = Corpus()
     roles = columns.find_roles(table, options, id)
-    id = _first_column_as_id(table, corpus) if roles.id is None else roles.id
-    _check_ids(table, id)
     cells = [table.texts(column) for column in range(len(table.headers))]
-    ids = cells[id]
+    if roles.label is None and options.label is None and options.labels is None:
+        roles = replace(roles, label=_decision_column(table, cells, roles.text or ()))
+    names = row_ids.identifiers_by_row(table, cells)
+    id, ids = _ids(table, cells, roles, names, options.id is None and id is None, corpus)
     labels = labels_in(table, roles.label, ids, corpus)
-    reserved = {id, roles.references} - set(roles.text or ()) | set(never)
+    reserved = {id, roles.references, *row_ids.identifier_columns(table)} - set(roles.text or ())
+    reserved |= set(never)
     texts = text_columns(table, cells, roles.label, roles.text, reserved, labels, corpus)
     titles = [""] * len(ids) if roles.title is None else cells[roles.title]
     references: list[tuple[str, ...] | None] = [None] * len(ids)
@@ -70,6 +77,7 @@ def read_documents(
                     labels[row],
                     references[row],
                     titles[row],
+                    aliases=names[row] and _other_names(ids[row], names[row]),
                     origin=table.origin(row),
                     records=(Record(as_lines(values) if repeated else values, source, reading),),
                 )
@@ -85,22 +93,49 @@ def _check_ids(table: Table, column: int) -> None:
             raise InputError(f"{table.origin(row)}: the id is a list or object, not one value")
 
 
-def _first_column_as_id(table: Table, corpus: Corpus) -> int:
-    """Row numbers are never ids: the next file's rows would replace this one's."""
-    header = table.headers[0]
-    ids = [id for id in table.texts(0) if id]
-    if (
-        not columns.count_known(table.headers)
-        or (columns.count_known([header]) and not fits("name", header))
-        or len(set(ids)) < len(ids)
-        or any(" " in id for id in ids)
-    ):
-        raise InputError(
-            f"{table.name}: no id column among {listing(table)}; add a header row if there is "
-            "none, or name the column with --id"
-        )
-    corpus.notes.append(f"{table.name}: ids are from the first column, {header!r}")
-    return 0
+def _ids(
+    table: Table,
+    cells: Sequence[list[str]],
+    roles: columns.Roles,
+    names: list[tuple[str, ...]],
+    guessed: bool,
+    corpus: Corpus,
+) -> tuple[int | None, list[str]]:
+    """The id column, if there is one, and each row's id."""
+    id = roles.id
+    if id is not None:
+        _check_ids(table, id)
+        if not guessed or all(cells[id]) or not fits(columns.ID[2], table.headers[id]):
+            return id, cells[id]
+    elif not columns.count_known(table.headers):
+        raise row_ids.no_id_column(table)
+    elif row_ids.first_column_is_id(table):
+        _check_ids(table, 0)
+        corpus.notes.append(f"{table.name}: ids are from the first column, {table.headers[0]!r}")
+        return 0, cells[0]
+    given = [
+        (id is not None and cells[id][row]) or next(iter(known), "")
+        for row, known in enumerate(names)
+    ]
+    return id, row_ids.ids_from_text(table, cells, given, roles.label, corpus)
+
+
+def _other_names(id: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    own = identifier(id) or id
+    return tuple(name for name in names if name != own)
+
+
+def _decision_column(table: Table, cells: Sequence[list[str]], text: Collection[int]) -> int | None:
+    """In a table of papers, that of a screening tool or a reviewer."""
+    names = list(map(columns.key, table.headers))
+    order = sorted(range(len(names)), key=lambda at: not DECISION.fullmatch(names[at]))
+    found = (at for at in order if at not in text and any(decisions_in(names[at], cells[at]) or ()))
+    return next(found, None) if _has_papers(table) else None
+
+
+def _has_papers(table: Table) -> bool:
+    """Elsewhere, notes and comments may be the very text to classify."""
+    return any(fits(r"\w*title|abstract", header) for header in table.headers)
 
 
 def labels_in(table: Table, column: int | None, ids: list[str], corpus: Corpus) -> Labels:
@@ -109,7 +144,10 @@ def labels_in(table: Table, column: int | None, ids: list[str], corpus: Corpus) 
         return [()] * len(ids)
     if not fits("label", table.headers[column]):
         corpus.notes.append(f"{table.name}: labels are from {listing(table, [column])}")
+    name = columns.key(table.headers[column])
     cells = table.values(column)
+    if DECISION.fullmatch(name) or NOTES.fullmatch(name):
+        cells = decisions_in(name, table.texts(column)) or cells
     parsed = {cell: to_labels(cell) for cell in {cell for cell in cells if type(cell) is str}}
     labels = [parsed[cell] if type(cell) is str else to_labels(cell) for cell in cells]
     names = {name for row in set(labels) for name in row}
@@ -149,12 +187,18 @@ def text_columns(
         if named is None and not fits(columns.PROSE, header):
             if not any(cells):
                 continue
-            if fits(columns.ABOUT_THE_LABEL, header) or restates(cells, labels):
+            if _has_papers(table) and WORKFLOW.fullmatch(columns.key(header)):
+                left_out.append(f"{header!r} (a reviewer's; --text can name it)")
+                continue
+            sibling = label is not None and _subjects(header) & _subjects(table.headers[label])
+            if sibling or fits(columns.ABOUT_THE_LABEL, header) or restates(cells, labels):
                 left_out.append(f"{header!r} (restates the label)")
                 continue
             if all(map(_NOT_WORDS.fullmatch, cells)):
                 left_out.append(f"{header!r} (no words)")
                 continue
+            if NOTES.fullmatch(columns.key(header)) and _has_papers(table):
+                cells = list(map(other_tags, cells))
         path = columns.path_name(header, column)
         if path in texts:
             raise InputError(f"{table.name}: several columns are called {path!r}; rename one")
@@ -164,6 +208,11 @@ def text_columns(
     if left_out:
         corpus.notes.append(f"{table.name}: not used as text: {', '.join(left_out)}")
     return texts
+
+
+def _subjects(header: str) -> set[str]:
+    """ "topics.name" and "primary_topic.field" are both about topics."""
+    return {word.removesuffix("s") for word in re.findall("[a-z]+", header.lower())} & _SCHEMES
 
 
 def _is_split(header: str, cells: list[str]) -> bool:

@@ -19,6 +19,7 @@ from evipath.support.records import Corpus
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_CELLS = 50_000_000
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # How Excel spells what XML has no place for, and the "_" of text that looks like that.
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
@@ -60,6 +61,8 @@ def parse(file: InputFile) -> Table:
 
 
 def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[list[str]]]:
+    if file.head.startswith(_OLD_EXCEL):
+        return _old_sheets(file, most_rows)
     import openpyxl
 
     data, sheets, cells = io.BytesIO(file.read()), {}, 0
@@ -85,6 +88,23 @@ def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[lis
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise InputError(f"{file.name}: not an xlsx workbook, or truncated or damaged") from error
     return sheets
+
+
+def _old_sheets(file: InputFile, most_rows: int | None) -> dict[str, list[list[str]]]:
+    """Of the .xls that Excel wrote until 2003, and Web of Science still does."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+        shown = [of.name for of in book.sheets_metadata if of.visible == SheetVisibleEnum.Visible]
+        cells = [book.get_sheet_by_name(name).to_python(False, most_rows) for name in shown]
+    except CalamineError as error:
+        cause = "not an xls workbook, or truncated, damaged or protected by a password"
+        raise InputError(f"{file.name}: {cause}") from error
+    return {
+        name: [list(map(to_text, row)) for row in rows]
+        for name, rows in zip(shown, cells, strict=True)
+    }
 
 
 def _whole_cells(rows: Iterator[Sequence[Any]]) -> Iterator[list[Any]]:

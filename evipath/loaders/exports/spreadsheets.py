@@ -1,51 +1,164 @@
-"""Exports that are tables: Scopus CSV, and Web of Science as a spreadsheet saves it."""
+"""Exports that are tables of papers, from a database, a reference manager or a screening tool."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from typing import Any
 
-from evipath.loaders.cells import Table, as_lines
+from evipath.loaders import columns
+from evipath.loaders.cells import Table, as_lines, to_text
 from evipath.loaders.columns import key
+from evipath.loaders.decision_columns import decisions_in, other_tags
 from evipath.loaders.exports import wos
-from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.paper_cells import VENDOR_ID, authors_in, items_in, references_in
+from evipath.loaders.exports.records import PATHS, Record, Tags, corpus_of
 from evipath.loaders.options import LoadOptions
+from evipath.loaders.paper_columns import ANY_TOOL, DECISION, MEANINGS, columns_meaning
+from evipath.loaders.rows import labels_in
 from evipath.support.records import Corpus
-from evipath.text.citations import cited_in
+from evipath.text.identifiers import preferred_first
 
-TAGS = Tags(
-    title="title articletitle documenttitle",
-    keywords="authorkeywords",
-    indexkeywords="indexkeywords keywordsplus",
-    venue="sourcetitle",
-    year="year publicationyear",
-    page="pagestart startpage",
-    article="artno articlenumber",
-    pmid="pubmedid",
-    ids="eid utuniquewosid link",
-    category="woscategories",
-    area="researchareas",
-    type="documenttype",
-    references="references citedreferences",
-    key="id",
-)
+TAGS = Tags(**dict(reversed(MEANINGS.items())))
+ABOUT_TOPICS = re.compile(r"(primary)?topics?\w+|concepts\w+")
+_DATABASES = ("Scopus", "Web of Science", "Lens", "Dimensions", "OpenAlex")
+_LISTS = {"keywords", "indexkeywords", "mesh", "topics", "concepts", "category", "venue"}
+# Covidence writes one file for each outcome, and only its name says which.
+_COVIDENCE_FILE = re.compile(r"review_\d+_(included|excluded|irrelevant)_")
 
 
-def read(table: Table, options: LoadOptions) -> Corpus:
+def read(table: Table, options: LoadOptions, tool: str) -> Corpus:
+    table = _with_external_ids(table)
     names = [key(header) for header in table.headers]
-    tagged = "ti" in names
-    records = []
-    for row, cells in enumerate(zip(*map(table.texts, range(len(names))), strict=True)):
-        if any(cells):
+    texts = [table.texts(at) for at in range(len(names))]
+    rows = [row for row, cells in enumerate(zip(*texts, strict=True)) if any(cells)]
+    if tool == wos.FORMAT and "ti" in names:
+        records = []
+        for row in rows:
+            cells = [column[row] for column in texts]
             raw = {name: [cell] for name, cell in zip(names, cells, strict=True)}
-            records.append((wos.record if tagged else _record)(table.origin(row), raw))
+            records.append(wos.record(table.origin(row), raw))
             records[-1].values = as_lines(zip(table.headers, cells, strict=True))
-    format = wos.FORMAT if tagged or "utuniquewosid" in names else "Scopus"
-    return corpus_of(records, table.name, format, options, wos.TAGS if tagged else TAGS)
+        return corpus_of(records, table.name, tool, options, wos.TAGS)
+    notes = Corpus()
+    meant = columns_meaning(names)
+    if tool == "OpenAlex":
+        meant["ids"] = [*meant.get("ids", ()), *meant.pop("key", ())]
+    cited = meant.get("references", [])[:1]
+    if options.references:
+        cited = [names[columns.named(table, "references", options.references)]]
+    label, labels = _labels(table, texts, options, tool, notes)
+    if ABOUT_TOPICS.fullmatch(key(label or "")) and key(label or "") not in TAGS.fields:
+        meant = {name: of for name, of in meant.items() if name not in ("topics", "indexkeywords")}
+    values = {
+        name: table.values(names.index(name)) for of in (*meant.values(), cited) for name in of
+    }
+    records = []
+    for row in rows:
+        cells = [column[row] for column in texts]
+        fields = {name: [cell] for name, cell in zip(names, cells, strict=True) if cell}
+        fields |= {
+            meaning: _values(meaning, [values[name][row] for name in of if name in fields], tool)
+            for meaning, of in meant.items()
+        }
+        if label and labels is not None:
+            fields[key(label)] = labels[row]
+        references = references_in(values[cited[0]][row]) if cited else []
+        whole = as_lines(zip(table.headers, cells, strict=True))
+        records.append(Record(table.origin(row), fields, references, whole))
+    if label and options.label is None and not any(labels or ()):
+        label = ""
+    id = options.id or _own_id(table, tool)
+    corpus = corpus_of(records, table.name, tool, replace(options, label=label, id=id), TAGS)
+    _know_by_vendor_ids(corpus, tool)
+    if tool == ANY_TOOL and options.text is None:
+        used = [table.headers[names.index(of[0])] for name, of in meant.items() if name in PATHS]
+        notes.notes.append(
+            f"{table.name}: read as papers, from {', '.join(dict.fromkeys(used))}; "
+            "--text can name other columns"
+        )
+    corpus.notes += notes.notes
+    return corpus
 
 
-def _record(origin: str, raw: dict[str, list[str]]) -> Record:
-    fields = TAGS.apply(raw)
-    authors = "".join(fields.get("authors", ()))
-    if ";" not in authors:  # until 2023: "Gong B., Wang L."
-        fields["authors"] = re.split(r"(?<=\.), ", authors)
-    return Record(origin, fields, cited_in("".join(fields["references"])))
+def _values(meaning: str, cells: list[Any], tool: str) -> list[str]:
+    if meaning == "ids" or not cells:
+        return list(map(to_text, cells))
+    if meaning == "authors":
+        return authors_in(cells[0], tool)
+    if meaning == "keywords":
+        return [other_tags(item) for item in items_in(cells[0])]
+    return items_in(cells[0]) if meaning in _LISTS else [to_text(cells[0])]
+
+
+def _with_external_ids(table: Table) -> Table:
+    """Semantic Scholar nests them."""
+    if "externalIds" not in table.headers:
+        return table
+    cells = table.values(table.headers.index("externalIds"))
+    kinds = "DOI", "PubMed"
+    more = [[of.get(kind) if isinstance(of, dict) else None for of in cells] for kind in kinds]
+    headers = [*table.headers, *(f"externalIds.{kind}" for kind in kinds)]
+    return replace(table, headers=headers, columns=[*table.columns, *more])
+
+
+def _own_id(table: Table, tool: str) -> str | None:
+    """The column that the user, or their own library, knows the rows by."""
+    if tool in _DATABASES:
+        return None
+    own = columns.candidates(table, columns.ID[:2])
+    if not own and tool == ANY_TOOL:
+        usual = columns.candidates(table, columns.ID[2:])
+        own = [at for at in usual if len(usual) == 1 and columns.fits("pmid", table.headers[at])]
+        own = [at for at in own if all(table.texts(at))]
+    return table.headers[own[0]] if own and any(table.texts(own[0])) else None
+
+
+def _labels(
+    table: Table, texts: list[list[str]], options: LoadOptions, tool: str, notes: Corpus
+) -> tuple[str | None, list[list[str]] | None]:
+    """The field of the labels and, unless it has a shared meaning, each row's."""
+    names = [key(header) for header in table.headers]
+    label = options.label
+    if label is None:
+        usual = columns.LABEL[:2] if tool == ANY_TOOL else ["labels?|class"]
+        found = columns.candidates(table, usual)
+        found = [at for at in found if not columns.fits("topics", table.headers[at])]
+        label = table.headers[found[0]] if found else None
+    if label is None and options.labels is None:
+        for at in sorted(range(len(names)), key=lambda at: not DECISION.fullmatch(names[at])):
+            if any(decided := decisions_in(names[at], texts[at]) or ()):
+                notes.notes.append(
+                    f"{table.name}: labels are the decisions in {table.headers[at]!r}"
+                )
+                return _field_of(names[at]), [[each] if each else [] for each in decided]
+        if tool == "Covidence" and (outcome := _COVIDENCE_FILE.match(table.file)):
+            decision = "Included" if outcome[1] == "included" else "Excluded"
+            notes.notes.append(f"{table.name}: all are labelled {decision}, as its name says")
+            return "decision", [[decision]] * len(table.numbers)
+    if not label or key(label) not in names:
+        return label, None
+    at = names.index(key(label))
+    if decided := decisions_in(names[at], texts[at]) or ():
+        return _field_of(names[at]), [[each] if each else [] for each in decided]
+    if names[at] in TAGS.fields and options.label:
+        return label, None
+    ids = ["id"] * len(table.numbers)
+    return label, list(map(list, labels_in(table, at, ids, notes)))
+
+
+def _field_of(name: str) -> str:
+    """The other tags of a column stay evidence, so its decisions need a field of their own."""
+    return "decision" if name in TAGS.fields else name
+
+
+def _know_by_vendor_ids(corpus: Corpus, tool: str) -> None:
+    """These are what the references of such a table name."""
+    for document in corpus.documents:
+        if tool == "Semantic Scholar":
+            ids = [document.records[0].get("paperId", "")]
+        else:
+            ids = list(filter(VENDOR_ID.fullmatch, (document.id, *document.aliases)))
+        if ids and (work := document.work):
+            own = work.own._replace(ids=preferred_first([*work.own.ids, *ids]))
+            document.work = work._replace(own=own)
