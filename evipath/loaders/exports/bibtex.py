@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
-import bibtexparser
-from bibtexparser import model
 from pylatexenc.latex2text import LatexNodes2Text
 
 from evipath.loaders.cells import as_lines
 from evipath.loaders.columns import key
+from evipath.loaders.exports.bibtex_entries import Entry, entries, outside_braces
 from evipath.loaders.exports.own_tags import mark, parted
 from evipath.loaders.exports.records import Record, Tags, corpus_of
+from evipath.loaders.exports.tagged import is_running_number, stray_ids
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
-from evipath.support.errors import InputError
 from evipath.support.marks import ID_FIELD
 from evipath.support.records import Citation, Corpus
 from evipath.text.citations import cited_in
 
 TAGS = Tags(
-    keywords="authorkeywords keywords",
+    keywords="authorkeywords keywords keyword",
     indexkeywords="keywordsplus",
     authors="author",
     venue="journal journaltitle booktitle",
@@ -42,6 +40,10 @@ _COMMAND = re.compile(
 )
 # pylatexenc drops or changes these.
 _SIGNS = {r"\textbraceleft": "{", r"\textbraceright": "}", r"\textasciicircum": "^"}
+_AND = re.compile(r"\s+and\s+", re.IGNORECASE)
+_SYMBOL = re.compile(r"\$(\\[a-zA-Z]+)\$")
+_REPEATABLE = ("keywords", "keyword", "authorkeywords", "note", "annote")
+_LINKS_AND_NOTES = ("note", "annote", "howpublished", "ee", "link", "pmcid", "eprint")
 _LATEX = LatexNodes2Text()
 # These would print what the error messages here say better.
 for _name in ("bibtexparser", "pylatexenc"):
@@ -49,41 +51,24 @@ for _name in ("bibtexparser", "pylatexenc"):
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
-    return corpus_of(_records(file), file.name, "BibTeX", options, TAGS)
+    return corpus_of(map(_record, entries(file)), file.name, "BibTeX", options, TAGS)
 
 
-def _records(file: InputFile) -> Iterator[Record]:
-    library = bibtexparser.parse_string(file.text(), parse_stack=[])
-    strings = {each.key.lower(): _unwrapped(each.value) for each in library.strings}
-    number = 0
-    for block in library.blocks:
-        # Scopus repeats fields and keys, which does no harm here.
-        while isinstance(block, model.DuplicateFieldKeyBlock | model.DuplicateBlockKeyBlock):
-            block = block.ignore_error_block or block.raw  # type: ignore[assignment]
-        failed = isinstance(block, model.ParsingFailedBlock) or (
-            isinstance(block, model.ImplicitComment) and re.search(r"(?m)^@\w*\Z", block.comment)
-        )
-        if failed or isinstance(block, model.Entry):
-            number += 1
-            origin = f"{file.name}, entry {number} (line {(block.start_line or 0) + 1})"
-            if not isinstance(block, model.Entry):
-                raise InputError(f"{origin}: a brace is not closed, or the file is truncated")
-            given = [(f.key, strings.get(f.value.lower(), f.value)) for f in block.fields]
-            yield _record(origin, block, [(name, _unwrapped(value)) for name, value in given])
-
-
-def _record(origin: str, entry: model.Entry, given: list[tuple[str, str]]) -> Record:
-    whole = [("ENTRYTYPE", entry.entry_type), ("ID", entry.key)]
+def _record(entry: Entry) -> Record:
+    whole = [("ENTRYTYPE", entry.type), ("ID", entry.key)]
+    authors: list[str] = []
+    elsewhere: list[str] = []
     raw: dict[str, list[str]] = {}
     cited: dict[str, list[Citation]] = {}
     own_id = ""
     own_keywords: list[str] = []
-    for name, value in given:
+    for name, value in entry.fields:
         folded = key(name)
         if folded == "references":
             cited[folded] = cited_in(text := " ".join(value.split()))
         elif folded == "citedreferences":
-            cited[folded] = cited_in(text := re.sub(r"(?<!\.)\n", " ", _plain(value)))
+            lines = "\n".join(map(str.rstrip, _plain(value).split("\n")))
+            cited[folded] = cited_in(text := re.sub(r"\n(?<!\.\n)", " ", lines))
         elif folded == ID_FIELD:
             own_id = _plain(value).strip()
             continue
@@ -91,31 +76,41 @@ def _record(origin: str, entry: model.Entry, given: list[tuple[str, str]]) -> Re
             text = " ".join(_plain(value).split())
             if folded == "keywords":
                 separator = ";" if ";" in text else ","
-                words, own_keywords = parted(text.split(separator))
+                words, ours = parted(text.split(separator))
+                own_keywords += ours
                 text = separator.join(words).strip()
-            raw[folded] = [text]
+            elif folded == "author":
+                authors = _authors(value)
+            elif folded in _LINKS_AND_NOTES:
+                elsewhere.append(_plain(value))
+            raw[folded] = [*raw.get(folded, ()), text] if folded in _REPEATABLE else [text]
         whole.append((name, text))
     if "authorkeywords" in raw or raw.get("source") == ["Scopus"]:
         raw["keywordsplus"] = raw.pop("keywords", [])
     fields = TAGS.apply(raw)
-    fields["authors"] = [
-        name for names in fields["authors"] for name in names.split(" and ") if name != "others"
-    ]
+    fields["authors"] = authors
+    fields["ids"] = [*fields["ids"], *stray_ids(elsewhere, has_doi="doi" in fields)]
     if not any(";" in words for words in fields["keywords"]):
         fields["keywords"] = [word for words in fields["keywords"] for word in words.split(",")]
     references = [each for listed in cited.values() for each in listed]
-    record = Record(origin, fields | {"key": [entry.key]}, references, as_lines(whole))
+    fields["key"] = [entry.key]
+    numbered = is_running_number(entry.key)
+    record = Record(entry.origin, fields, references, as_lines(whole), numbered=numbered)
     return mark(record, own_id, own_keywords)
 
 
-def _unwrapped(value: str) -> str:
-    return value[1:-1] if value[:1] + value[-1:] in ("{}", '""') else value
+def _authors(value: str) -> list[str]:
+    """Braces keep a group's name whole, but some exports put them round the whole list."""
+    names = outside_braces(_AND, value) if "{" in value else _AND.split(value)
+    if len(names) == 1 and value.count(",") > 1:
+        names = _AND.split(value)
+    return [" ".join(_plain(name).split()) for name in names if name.strip() != "others"]
 
 
 def _plain(text: str) -> str:
     """Exports leave "%", "&" and "$" bare, so only the commands themselves are read as LaTeX."""
     if "\\" in text:
-        return _COMMAND.sub(lambda found: _meaning(found[0]), text)
+        return _COMMAND.sub(lambda found: _meaning(found[0]), _SYMBOL.sub(r"{\1}", text))
     return text.replace("{", "").replace("}", "")
 
 

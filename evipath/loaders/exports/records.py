@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import os
 import re
 import unicodedata
@@ -10,6 +9,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evipath.loaders.columns import key
+from evipath.loaders.exports.prose import items, plain, without_notice
+from evipath.loaders.exports.screened import DECIDED_IN, DECISION, take_decisions
 from evipath.loaders.options import LoadOptions, MissingField
 from evipath.support import records as model
 from evipath.support.errors import InputError
@@ -43,6 +44,7 @@ HEADINGS = "subjectheadings"
 _MARC_SUBJECT = re.compile(rf"6\d\d\w?|{HEADINGS}")
 _TIDIED = frozenset(PATHS).union(*RESTATING)
 SHARED = _TIDIED | {"doi", "pmid", "ids", "key", "year", "volume", "page", "article", "type"}
+SHARED |= {DECISION}
 _SYNONYMS = {
     "venue": "journal|source|sourcetitle|journaltitle",
     "mesh": "meshterms?|meshheadings?",
@@ -53,11 +55,6 @@ _SYNONYMS = {
     "authors": "author",
     "concepts": "concept",
 }
-_COPYRIGHT = re.compile(r"(?:^|(?<=[.\s]))(?:(?:Crown )?Copyright\b|©|\([Cc]\) ?\d{4})")
-_MARKUP = re.compile(r"</?(?:i|b|em|su[bp]|inf|scp|(?:jats|mml):\w+)\b[^<>]{0,200}>")
-_ITEMS = re.compile(r"(?<!&amp);")
-_ENTITY = re.compile(r"&#?\w+;")
-NOTICE_CHARACTERS = 400
 
 
 @dataclass
@@ -75,6 +72,8 @@ class Record:
     own_id: str = ""
     """In a file that evipath wrote: the id that it had there."""
     labelled_by: Origin | None = None
+    numbered: bool = False
+    """Its `key` is a running number, which another file gives to another paper."""
 
     def text(self, name: str) -> str:
         return " ".join(self.fields.get(name, ()))
@@ -108,6 +107,12 @@ def corpus_of(
     if not records:
         raise InputError(f"{name}: it holds no {format} record")
     present = {field for record in records for field, values in record.fields.items() if values}
+    for record in records:
+        _tidy(record)
+    # The labels of our own files are settled already.
+    theirs = [record.fields for record in records if not record.labelled_by]
+    if decided_in := take_decisions(theirs, present):
+        present.add(DECISION)
 
     def chosen(option: str, asked: str) -> str:
         if found := field_meant(asked, present, tags):
@@ -122,11 +127,12 @@ def corpus_of(
     label = chosen("label", options.label) if options.label else ""
     if options.label is None:  # a column that the user added
         label = next((field for field in ("label", "class") if field in present), "")
+        is_ours = len(theirs) < len(records)
+        if decided_in and not is_ours and (not label or label in decided_in):
+            label = label if decided_in == [label] else DECISION
     id = chosen("id", options.id) if options.id else ""
     text = None if options.text is None else tuple(chosen("text", each) for each in options.text)
     paths = paths_of(text)
-    for record in records:
-        _tidy(record)
     withheld = withheld_by(label, *(_first_label_fields(records) if label == "label" else ()))
     corpus = Corpus(withheld=list(withheld))
     sources = {
@@ -145,6 +151,11 @@ def corpus_of(
         corpus.notes.append(
             f"{name} has no references, so it gives no links; export again with the cited "
             "references, if the database offers them"
+        )
+    if decided_in and label == DECISION:
+        corpus.notes.append(
+            f"{name}: the labels are the screening decisions in {', '.join(decided_in)}; "
+            "undecided records have none"
         )
     if dropped := [
         paths[field] for field in paths if paths[field] in withheld and field in present
@@ -170,7 +181,8 @@ def field_meant(asked: str, present: Collection[str], tags: Tags | None) -> str:
 
 
 def listed_fields(present: Iterable[str]) -> list[str]:
-    return sorted(present, key=lambda field: (len(field) < 4, field))[:40]
+    own = (field for field in present if not field.startswith(DECIDED_IN))
+    return sorted(own, key=lambda field: (len(field) < 4, field))[:40]
 
 
 def paths_of(text: Sequence[str] | None) -> dict[str, str]:
@@ -198,7 +210,10 @@ def reading_of(
             values = list(dict.fromkeys(filter(None, map(names.author, values))))
         if values:
             fields[path] = "\n".join(values)
-    return Reading(fields, None, tuple(_tidy_values(record, label)) if label else (), withheld)
+    labels = record.fields.get(DECIDED_IN + label)
+    if labels is None:
+        labels = _tidy_values(record, label) if label else []
+    return Reading(fields, None, tuple(labels), withheld)
 
 
 def _tidy_values(record: Record, name: str) -> list[str]:
@@ -209,8 +224,8 @@ def _tidy_values(record: Record, name: str) -> list[str]:
 def _tidy(record: Record) -> None:
     """Done once only, as a second pass would read "&amp;lt;" as "<"."""
     prose = {
-        "title": _prose(record.text("title")).removesuffix("."),
-        "abstract": _without_notice(_prose(record.text("abstract"))),
+        "title": plain(record.text("title")).removesuffix("."),
+        "abstract": without_notice(plain(record.text("abstract"))),
         "body": "\n".join(record.fields.get("body", ())),
     }
     for name in _TIDIED.intersection(record.fields):
@@ -249,14 +264,23 @@ def _document(record: Record, source: Source, id_field: str, reading: Reading) -
     year, volume, page = (_number(record.text(name)) for name in ("year", "volume", "page"))
     authors, venue = record.fields.get("authors", ()), record.text("venue")
     own = citation(ids, authors, year, volume, page, title, venue, record.text("article"))
-    known_as = [record.text(id_field).strip(), record.own_id, *own.ids, record.text("key").strip()]
+    known_as = [record.text(id_field).strip(), record.own_id, *own.ids]
+    own_key = record.text("key").strip()
+    if not record.numbered:
+        known_as.append(own_key)
+    elif not (any(known_as) or title or own.authors):
+        known_as.append(f"{source.file}-{own_key}")
     if not any(known_as) and (title or own.authors):
         surname = names.letters(own.authors[0].rpartition(" ")[0]) if own.authors else ""
         known_as = ["-".join(filter(None, [surname, str(own.year or ""), *_first_words(title)]))]
     if not any(known_as):
         return None
     id, *aliases = dict.fromkeys(filter(None, known_as))
-    meanings = {name: values for name, values in record.fields.items() if name in SHARED and values}
+    meanings = {
+        name: values
+        for name, values in record.fields.items()
+        if (name in SHARED and values) or name.startswith(DECIDED_IN)
+    }
     by = record.labelled_by if source.label == "label" and reading.labels else None
     # Switching roles back restores a record's labels as the source's.
     recorded = reading if by in (None, "source") else reading._replace(labels=())
@@ -284,21 +308,6 @@ def _first_words(title: str) -> list[str]:
 
 
 def _values(record: Record, name: str) -> list[str]:
-    given = record.fields.get(name, ())
-    parts = [record.text(name)] if name in PROSE else [p for v in given for p in _ITEMS.split(v)]
-    return list(dict.fromkeys(filter(None, map(_prose, parts))))
-
-
-def _prose(text: str) -> str:
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _MARKUP.sub("", text))
-    return " ".join(text.replace("\0", "").split())
-
-
-def _without_notice(abstract: str) -> str:
-    """The publisher's notice at the end says nothing of the subject, and gives the venue away."""
-    if abstract.lower() == "[no abstract available]":
-        return ""
-    for notice in _COPYRIGHT.finditer(abstract, max(0, len(abstract) - NOTICE_CHARACTERS)):
-        if notice.start() and re.match(r".{0,25}(©|\d{4})", abstract[notice.start() :]):
-            return abstract[: notice.start()].rstrip()
-    return abstract
+    if name in PROSE:
+        return list(filter(None, [plain(record.text(name))]))
+    return items(record.fields.get(name, ()))
