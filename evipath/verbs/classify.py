@@ -70,7 +70,8 @@ def classified(
         request = request._replace(feed="live")
         job = workspace.job(request, [], new)
         # With the fit, so that no worker takes a snapshot to fit on.
-        request = request._replace(refit=False, fitted=job.fitted, cut=job.cut)
+        leaks = job.edition.leaks()
+        request = request._replace(refit=False, fitted=job.fitted, cut=job.cut, leaks=leaks)
         order = cluster.Order(address, request, wishes.top, wishes.save)
         parts, saved = cluster.classify(wishes.client, order, ids, job.training.classes)
         here = [job.unstored]

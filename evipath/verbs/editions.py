@@ -6,21 +6,25 @@ Parts are read when first asked for, inside the `store.reading` that found the v
 from __future__ import annotations
 
 import threading
+import weakref
 import zlib
 from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from evipath.engine.graph import KEEPER, Graph, Training
+from evipath.engine.graph import KEEPER, Graph, Training, Vectors
+from evipath.engine.leaks import FEWEST_HOLDERS, Leaks, without
 from evipath.engine.names import Names
 from evipath.graph.store import EDITS, ENCODER, Store, Version
 from evipath.ingest.labels import class_spellings
 from evipath.queries import feeds
 from evipath.support.errors import InputError
 from evipath.text.analyser import Analyser
+from evipath.verbs import notices
 from evipath.verbs.fits import digests
 from evipath.verbs.keeper import Keeper
+from evipath.verbs.leaks import Verdict, cleaned
 from evipath.verbs.vocabulary import Level, StandIns, dsets_as_seen, stand_ins
 
 if TYPE_CHECKING:
@@ -30,6 +34,7 @@ Value = TypeVar("Value")
 Subset = tuple[str, ...] | Level | None
 """Some classes to work on, a coarser level, or None for all."""
 _FEW = 50
+LARGEST_AUTOMATIC_SNAPSHOT = 3_000_000
 
 
 class Once:
@@ -62,6 +67,10 @@ class Contents:
         self._edits = settings.get(EDITS, 0)
         self._parts, self._names = Once(), Once(4)
         self._digests = np.empty(0, np.int64)
+        self._guarded = Once(2)
+        self._leaks_of: weakref.WeakKeyDictionary[Graph, Leaks] = weakref.WeakKeyDictionary()
+        self.said = Leaks()
+        """The leaks that the user was last told of."""
 
     @property
     def held(self) -> Graph | None:
@@ -80,6 +89,20 @@ class Contents:
 
         return self._parts.get("graph", snapshot)
 
+    def guarded(self, leaks: Leaks) -> Graph:
+        """The snapshot without these; the same object for as long as they stay the same."""
+
+        def lesser() -> Graph:
+            graph = without(self.graph(), leaks)
+            graph.derived(KEEPER, lambda: Keeper(self.store, self._edits, graph))
+            self._leaks_of[graph] = leaks
+            return graph
+
+        return self._guarded.get(leaks, lesser) if leaks else self.graph()
+
+    def is_snapshot(self, graph: Graph) -> bool:
+        return graph is self.held or graph in self._leaks_of
+
     def names(self, digest: str, vocabulary: Mapping[str, Concept], classes: list[str]) -> Names:
         """The same object for as long as the classes are, so that what is made from it lasts."""
         key = f"{digest} {zlib.crc32(repr(classes).encode())}"
@@ -91,16 +114,31 @@ class Contents:
         def add() -> bool:
             from evipath.verbs.vectors import vectors_of
 
-            graph.vectors = vectors_of(self.store, graph.ids + [""] * (graph.size - len(graph.ids)))
+            ids = graph.ids + [""] * (graph.size - len(graph.ids))
+            leaks = self._leaks_of.get(graph)
+            graph.vectors = self._vectors(ids, leaks) if leaks else vectors_of(self.store, ids)
             return True
 
-        if self._has_vectors and graph is self.held:
-            self._parts.get("vectors", add)
+        if self._has_vectors and self.is_snapshot(graph):
+            if graph.vectors is None:
+                self._parts.get("vectors", add, anew=True)
             for names in list(self._names.values.values()):
                 if names.vectors is None:
                     from evipath.verbs.vectors import vectors_of_texts
 
                     names.vectors = vectors_of_texts(self.store, names.texts)
+
+    def _vectors(self, ids: list[str], leaks: Leaks) -> Vectors | None:
+        from evipath.encoder.model import text_of
+        from evipath.verbs.vectors import model_of, vectors_of_texts
+
+        with self.store.reading():
+            model, stored = model_of(self.store), self.store.documents()
+        texts = [
+            text_of(cleaned(stored[id], leaks, self.analyser)) if id in stored else "" for id in ids
+        ]
+        rows = vectors_of_texts(self.store, texts)
+        return Vectors(model.digest, rows) if model and rows is not None else None
 
     def digests(self, labels: Training) -> np.ndarray:
         """Of each labelled node's id, by its number."""
@@ -186,8 +224,42 @@ class Edition:
     def marked(self) -> dict[str, np.ndarray]:
         return self.parts.get("marked", self.contents.store.marked)
 
+    def leaks(self, live: bool = False) -> Leaks:
+        """What is left out of the evidence. For the live feed, a snapshot is the last resort."""
+        contents, store = self.contents, self.contents.store
+
+        def verdict() -> Verdict | None:
+            labels = self.labels(None)
+            if live and not contents.held:
+                if kept := Verdict.stored(store, labels, self.settings.get(EDITS, 0)):
+                    return kept
+                documents = contents.kept("documents", lambda: len(store.document_numbers()))
+                decided = labels.total + len(self.marked().get("none", ()))
+                if not FEWEST_HOLDERS < decided < documents <= LARGEST_AUTOMATIC_SNAPSHOT:
+                    return None
+                return self.parts.get("verdict to keep", afresh)
+            return afresh()
+
+        def afresh() -> Verdict:
+            return Verdict.of(contents.graph(), self.labels(None), self.marked())
+
+        def found() -> Leaks:
+            leaks = of.unnamed(store, self.settings) if (of := verdict()) else Leaks()
+            said, contents.said = contents.said, leaks
+            if leaks and leaks != said:
+                notices.of_leaks(leaks)
+            return leaks
+
+        return self.parts.get("leaks", found)
+
+    def keep_verdict(self) -> None:
+        """Outside any reading, since it writes."""
+        if verdict := self.parts.values.pop("verdict to keep", None):
+            verdict.keep(self.contents.store, self.labels(None), self.settings.get(EDITS, 0))
+
     def snapshot(self, classes: Subset) -> tuple[Graph, Training]:
-        graph = self.contents.graph()
+        self.contents.graph()
+        graph = self.contents.guarded(self.leaks())
 
         def training() -> Training:
             made = feeds.training_for(graph, self.labels(classes))

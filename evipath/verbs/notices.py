@@ -8,9 +8,11 @@ from itertools import chain
 
 import numpy as np
 
-from evipath.engine.graph import Training
+from evipath.engine.graph import Graph, Training
+from evipath.engine.leaks import Leaks, giveaways
 from evipath.graph.store import EDITED, Store
 from evipath.ingest.labels import one_letter_apart
+from evipath.results.tables import some_of
 from evipath.support.errors import Notice
 from evipath.support.lists import distinct
 
@@ -43,6 +45,31 @@ def of_edits(store: Store, labels: Training) -> None:
                 f"{ids[0]} was given a second label in Cypher, {_KIND}; "
                 "`label` it with the class that you mean, or with both"
             )
+
+
+def of_leaks(leaks: Leaks) -> None:
+    parts = [f"the field {_field(path)}" for path in leaks.paths]
+    for path in dict(leaks.values):
+        terms = [repr(term) for place, term in leaks.values if place == path]
+        parts.append(f"{some_of(terms, 8)} in the field {_field(path)}")
+    _say(
+        f"left out of the evidence: {'; '.join(parts)}. That gives the class of labelled documents "
+        "away, and the unlabelled ones lack it. To put a field back, name it with the other "
+        "evidence: `evipath load STORE --text FIELD,FIELD`"
+    )
+
+
+def of_giveaways(graph: Graph, training: Training) -> None:
+    if fields := [*map(_field, giveaways(graph, training))]:
+        _say(
+            f"one field alone gives every class away: {some_of(fields, 8)}. If it records the "
+            "decision, these figures will not hold for new documents. To leave it out, name the "
+            "other fields: `evipath load STORE --text FIELD,FIELD`"
+        )
+
+
+def _field(path: str) -> str:
+    return repr(path.removeprefix("@"))
 
 
 def _say(message: str) -> None:

@@ -24,6 +24,7 @@ from evipath.support.lists import Lists
 from evipath.support.records import Document
 from evipath.text.pairs import title_terms, word_pairs
 from evipath.verbs.editions import Edition
+from evipath.verbs.leaks import cleaned
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Workspace
 
@@ -93,8 +94,9 @@ def state_of(workspace: Workspace) -> State:
             stored = store.documents()
             ids = [graph.ids[row] for row in np.flatnonzero(graph.is_document).tolist()]
             # Beside a writer one may be gone; `read` then starts again.
-            documents = [stored.get(id) or Document(id) for id in ids]
-            titles = title_terms(documents, edition.contents.analyser)
+            leaks, analyser = edition.leaks(), edition.contents.analyser
+            documents = [cleaned(stored.get(id) or Document(id), leaks, analyser) for id in ids]
+            titles = title_terms(documents, analyser)
             arrays = space_of(graph, word_pairs(documents), titles).packed() | {"stamp": stamp}
             made[edition.contents] = arrays
         return Space.unpacked(arrays)
@@ -110,7 +112,7 @@ def state_of(workspace: Workspace) -> State:
             return dict(sorted(store.labellings([graph.ids[row] for row in rows.tolist()]).items()))
 
         edition.vocabulary()  # read now, while the version holds
-        kept = edition.contents.kept(SPACE, lambda: space(edition, graph))
+        kept = edition.contents.kept((SPACE, edition.leaks()), lambda: space(edition, graph))
         return State(edition, graph, kept, edition.parts.get("decided", decided))
 
     state = workspace.read(gather)

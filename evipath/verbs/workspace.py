@@ -13,6 +13,7 @@ import numpy as np
 from evipath.engine import registry
 from evipath.engine.choices import cut_of
 from evipath.engine.graph import Graph, Queries, Training
+from evipath.engine.leaks import Leaks, without
 from evipath.engine.method import Fitted, Method, Model, Reach, check_choices
 from evipath.engine.ranks import Cut
 from evipath.graph.store import EDITS, Mark, Store
@@ -25,8 +26,9 @@ from evipath.support.errors import InputError, StoreError
 from evipath.support.records import Document
 from evipath.text.analyser import Analyser
 from evipath.verbs import notices
-from evipath.verbs.editions import Contents, Edition, Subset
+from evipath.verbs.editions import LARGEST_AUTOMATIC_SNAPSHOT, Contents, Edition, Subset
 from evipath.verbs.fits import Fits, State
+from evipath.verbs.leaks import cleaned, probe
 from evipath.verbs.vocabulary import Level
 
 if TYPE_CHECKING:
@@ -38,8 +40,9 @@ Value = TypeVar("Value")
 # "auto" goes live for a few documents, and takes a snapshot once that would have been cheaper.
 LIVE_DOCUMENTS = 50
 LIVE_CALLS = 3
-LARGEST_AUTOMATIC_SNAPSHOT = 3_000_000
 TRIES = 20
+# Below this share, the unlabelled documents may be too few to show a leak.
+FEW_UNLABELLED = 0.5
 
 
 class Request(NamedTuple):
@@ -55,6 +58,8 @@ class Request(NamedTuple):
     """Whether all predictions are about to be saved, which finishes a save that was cut off."""
     cut: Cut | None = None
     """In place of the model's own."""
+    leaks: Leaks | None = None
+    """In place of those that the store's labels show."""
 
     @classmethod
     def of(
@@ -175,6 +180,8 @@ class Workspace:
         edition, graph, training = self.read(lambda of: (self._noted(of), *of.snapshot(classes)))
         if method and method.uses_vectors:
             edition.contents.add_vectors(graph)
+        if method and training.total > (1 - FEW_UNLABELLED) * graph.is_document.sum():
+            notices.of_giveaways(graph, training)
         return graph, training
 
     def relabel(self, id: str, classes: Sequence[str], mark: Mark = "") -> tuple[str, ...]:
@@ -228,14 +235,22 @@ class Workspace:
             if method.learns:
                 edition.marked()
                 edition.parts.get(("digests", classes), lambda: self._digests(edition, request))
-            analysed = [Unstored.of(each, edition.contents.analyser) for each in documents]
-            if reach := _live_reach(edition, request, len(ids) + len(documents)):
+            reach = _live_reach(edition, request, len(ids) + len(documents))
+            if request.leaks is not None:
+                edition.parts.values["leaks"] = request.leaks
+            leaks, analyser = edition.leaks(live=bool(reach)), edition.contents.analyser
+            analysed = [Unstored.of(cleaned(each, leaks, analyser), analyser) for each in documents]
+            if reach:
                 require_documents(self.store, ids)
-                graph = edition.contents.live.fetch(ids, analysed, reach)
+                wanted = [*analysed, probe(leaks)] if leaks.values else analysed
+                graph = edition.contents.live.fetch(ids, wanted, reach)
+                graph = without(graph, leaks) if leaks else graph
                 return edition, analysed, graph, feeds.training_for(graph, labels)
             return edition, analysed, *edition.snapshot(classes)
 
         edition, analysed, graph, training = self.read(gather, request.saves)
+        edition.keep_verdict()
+        is_snapshot = edition.contents.is_snapshot(graph)
         rows = np.array([graph.row(id) for id in ids], np.int32)
         if len(rows) and (rows.min() < 0 or not graph.is_document[rows].all()):
             require_documents(self.store, ids)
@@ -243,7 +258,7 @@ class Workspace:
         if method.uses_vectors:
             edition.contents.add_vectors(graph)
         fitted = self._fitted(edition, request)
-        if graph is edition.contents.held:
+        if is_snapshot:
             make = partial(method.model, graph, training, fitted)
             model = edition.models.get((method, classes), make, request.refit)
         else:
@@ -252,11 +267,11 @@ class Workspace:
         if analysed and graph.vectors and method.uses_vectors:
             from evipath.encoder.model import text_of
 
-            vectors = self.encoder().encode([text_of(each) for each in documents])
+            vectors = self.encoder().encode([text_of(each.document) for each in analysed])
         stored = graph.queries(rows) if ids else None
         new = unstored_queries(graph, analysed, vectors) if analysed else None
         cut = request.cut
-        if not cut and training.is_wide and training.several and graph is not edition.contents.held:
+        if not cut and training.is_wide and training.several and not is_snapshot:
             # It is measured on labelled documents, whose words a live graph lacks.
             cut = self.job(request._replace(feed="snapshot", fitted=fitted), []).cut
         cut = cut or cut_of(model)
@@ -295,9 +310,10 @@ class Workspace:
 
 
 def _context(edition: Edition) -> str:
-    """What else a fit rests on: the names of the classes, and what is none of them."""
+    """What else a fit rests on: the classes' names, what is none of them, and the leaks."""
     none = np.sort(edition.marked().get("none", np.empty(0, np.int32)))
-    return f"{edition.settings.get('vocabulary')} {zlib.crc32(none.tobytes())}"
+    leaks = repr(edition.leaks()).encode() if edition.leaks() else b""
+    return f"{edition.settings.get('vocabulary')} {zlib.crc32(none.tobytes() + leaks)}"
 
 
 def _live_reach(edition: Edition, request: Request, documents: int) -> Reach | None:
