@@ -12,22 +12,28 @@ _ITEMS = re.compile(r"[;|\n]")
 _YES_OR_NO = re.compile(r"(?i)-?[01](\.0)?|yes|no|true|false|y|n")
 
 
-def decisions_in(name: str, cells: Sequence[str]) -> list[str] | None:
-    """Each row's decision, empty where there is none; None if the column holds no decisions."""
-    distinct = set(cells) - {""}
-    if DECISION.fullmatch(name):
-        if not all(_YES_OR_NO.fullmatch(c) or decision_in(c) is not None for c in distinct):
-            return None
-        spelt = {cell: cell.removesuffix(".0") for cell in distinct if decision_in(cell) != ""}
-        found = {cell: label for cell, label in spelt.items() if label != "-1"}
-    elif NOTES.fullmatch(name):
-        stated = {cell: decision_among(_ITEMS.split(cell)) for cell in distinct}
-        found = {cell: label for cell, label in stated.items() if label is not None}
-        if not found:
-            return None
-    else:
+def verdicts_in(name: str, cells: Sequence[str]) -> list[str] | None:
+    """Each row's decision, empty where there is none; None unless the column holds only those."""
+    if not DECISION.fullmatch(name):
         return None
+    distinct = set(cells) - {""}
+    if not all(_YES_OR_NO.fullmatch(cell) or decision_in(cell) is not None for cell in distinct):
+        return None
+    spelt = {cell: cell.removesuffix(".0") for cell in distinct if decision_in(cell) != ""}
+    found = {cell: label for cell, label in spelt.items() if label != "-1"}  # ASReview's "not seen"
     return [found.get(cell, "") for cell in cells]
+
+
+def decisions_in(name: str, cells: Sequence[str]) -> list[str] | None:
+    """As `verdicts_in`, and also from among notes or tags."""
+    if not NOTES.fullmatch(name):
+        return verdicts_in(name, cells)
+    stated = {cell: decision_among(_ITEMS.split(cell)) for cell in set(cells)}
+    decided = sum(bool(stated[cell]) for cell in cells)
+    # One author in a thousand has "relevant" for a keyword.
+    if not decided or (name == "keywords" and 20 * decided < len(cells)):
+        return None
+    return [stated[cell] or "" for cell in cells]
 
 
 def other_tags(cell: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evipath.loaders import columns, tree_roles
 from evipath.loaders.cells import Table, to_labels
-from evipath.loaders.decision_columns import decisions_in
+from evipath.loaders.decision_columns import verdicts_in
 from evipath.loaders.exports import records as exports
 from evipath.loaders.options import MissingField
 from evipath.loaders.paper_columns import FORMATS
@@ -169,7 +169,7 @@ def _export(records: Sequence[Record], label: str | None, text: Sequence[str] | 
     chosen = source.label if label is None else exports.field_meant(label, present, tags)
     meant = {name: exports.field_meant(name, present, tags) for name in text or ()}
     if label and chosen != source.label and _TAGGED.get(source.format) == "spreadsheets":
-        chosen = _with_cell_labels(given, columns.key(label), chosen)
+        _read_as_labels(given, chosen)
     paths = exports.paths_of(source.text if text is None else list(filter(None, meant.values())))
     readings = _loaded(records)
     if chosen != source.label:
@@ -184,15 +184,12 @@ def _export(records: Sequence[Record], label: str | None, text: Sequence[str] | 
     return Reread(readings, bool(chosen), missing, exports.listed_fields(present))
 
 
-def _with_cell_labels(given: Sequence[exports.Record], name: str, field: str) -> str:
-    """Read a column as a load reads one of labels. Returns the field that then holds them."""
-    cells = [each.text(name) for each in given]
-    if decided := decisions_in(name, cells):
-        cells, field = decided, "decision" if field in exports.SHARED else field
-    if field not in exports.SHARED and (decided or name == field):
-        for each, cell in zip(given, cells, strict=True):
+def _read_as_labels(given: Sequence[exports.Record], field: str) -> None:
+    """Read a column that has no shared meaning as a load reads one of labels."""
+    if field not in exports.SHARED - {"decision"}:
+        cells = [each.text(field) for each in given]
+        for each, cell in zip(given, verdicts_in(field, cells) or cells, strict=True):
             each.fields[field] = list(to_labels(cell))
-    return field
 
 
 def _export_record(record: Record, with_tags: bool) -> exports.Record:

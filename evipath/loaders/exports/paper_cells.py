@@ -77,6 +77,6 @@ def _of_object(work: dict[str, Any]) -> Citation:
 
 def _of_dimensions(text: str) -> Citation:
     """[authors]|[their ids]|[source]|[year]|[volume]|[issue]|[pages]|[DOI]|[id]|[times cited]"""
-    parts = text.strip("[]; ").split("]|[") + [""] * 9
+    parts = text.strip("; ")[1:-1].split("]|[") + [""] * 9
     authors, _, source, year, volume, _, pages, doi, id = parts[:9]
     return citation([identifier(doi), id], authors.split(";"), year, volume, pages, source=source)

@@ -9,12 +9,12 @@ from typing import Any
 from evipath.loaders import columns
 from evipath.loaders.cells import Table, as_lines, to_text
 from evipath.loaders.columns import key
-from evipath.loaders.decision_columns import decisions_in, other_tags
+from evipath.loaders.decision_columns import verdicts_in
 from evipath.loaders.exports import wos
 from evipath.loaders.exports.paper_cells import VENDOR_ID, authors_in, items_in, references_in
 from evipath.loaders.exports.records import PATHS, Record, Tags, corpus_of
 from evipath.loaders.options import LoadOptions
-from evipath.loaders.paper_columns import ANY_TOOL, DECISION, MEANINGS, columns_meaning
+from evipath.loaders.paper_columns import ANY_TOOL, MEANINGS, NOTES, columns_meaning
 from evipath.loaders.rows import labels_in
 from evipath.support.records import Corpus
 from evipath.text.identifiers import preferred_first
@@ -86,8 +86,6 @@ def _values(meaning: str, cells: list[Any], tool: str) -> list[str]:
         return list(map(to_text, cells))
     if meaning == "authors":
         return authors_in(cells[0], tool)
-    if meaning == "keywords":
-        return [other_tags(item) for item in items_in(cells[0])]
     return items_in(cells[0]) if meaning in _LISTS else [to_text(cells[0])]
 
 
@@ -117,7 +115,7 @@ def _own_id(table: Table, tool: str) -> str | None:
 def _labels(
     table: Table, texts: list[list[str]], options: LoadOptions, tool: str, notes: Corpus
 ) -> tuple[str | None, list[list[str]] | None]:
-    """The field of the labels and, unless it has a shared meaning, each row's."""
+    """The field of the labels and, unless every export reads it alike, each row's."""
     names = [key(header) for header in table.headers]
     label = options.label
     if label is None:
@@ -125,13 +123,15 @@ def _labels(
         found = columns.candidates(table, usual)
         found = [at for at in found if not columns.fits("topics", table.headers[at])]
         label = table.headers[found[0]] if found else None
-    if label is None and options.labels is None:
-        for at in sorted(range(len(names)), key=lambda at: not DECISION.fullmatch(names[at])):
-            if any(decided := decisions_in(names[at], texts[at]) or ()):
+    if label is None and options.labels is not None:
+        return "", None
+    if label is None:
+        for at in range(len(names)):
+            if any(decided := verdicts_in(names[at], texts[at]) or ()):
                 notes.notes.append(
                     f"{table.name}: labels are the decisions in {table.headers[at]!r}"
                 )
-                return _field_of(names[at]), [[each] if each else [] for each in decided]
+                return names[at], [[each] if each else [] for each in decided]
         if tool == "Covidence" and (outcome := _COVIDENCE_FILE.match(table.file)):
             decision = "Included" if outcome[1] == "included" else "Excluded"
             notes.notes.append(f"{table.name}: all are labelled {decision}, as its name says")
@@ -139,17 +139,12 @@ def _labels(
     if not label or key(label) not in names:
         return label, None
     at = names.index(key(label))
-    if decided := decisions_in(names[at], texts[at]) or ():
-        return _field_of(names[at]), [[each] if each else [] for each in decided]
-    if names[at] in TAGS.fields and options.label:
+    if decided := verdicts_in(names[at], texts[at]) or ():
+        return names[at], [[each] if each else [] for each in decided]
+    if (names[at] in TAGS.fields and options.label) or NOTES.fullmatch(names[at]):
         return label, None
     ids = ["id"] * len(table.numbers)
     return label, list(map(list, labels_in(table, at, ids, notes)))
-
-
-def _field_of(name: str) -> str:
-    """The other tags of a column stay evidence, so its decisions need a field of their own."""
-    return "decision" if name in TAGS.fields else name
 
 
 def _know_by_vendor_ids(corpus: Corpus, tool: str) -> None:
