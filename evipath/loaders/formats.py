@@ -14,6 +14,8 @@ from importlib import import_module
 from types import ModuleType
 
 from evipath.loaders.files import InputFile
+from evipath.loaders.refusals import TEXT_EXPORTS, XML_EXPORTS
+from evipath.loaders.signatures import JSON_START, PROLOG, plain_head, xml_root
 from evipath.support.errors import InputError
 
 
@@ -34,18 +36,41 @@ class Format:
         return import_module(f"evipath.loaders.{self.module}")
 
 
-_PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
 _HTML = (
-    rb"(?is)" + _PROLOG + rb"<(?:!doctype\s+html|html)[\s>]"
+    rb"(?is)" + PROLOG + rb"<(?:!doctype\s+html|html)[\s>]"
     rb"|HTTP/\d[.\d]* \d{3}"
     rb"|(?:[\w-]+:[^\n]*\n)*?content-type:\s*text/html"
 )
 _SAVED_URL = r"(?i)(https?|ftp|file|gopher)[:_]\^\^"
 _OPENALEX = (
     rb'(?s)[\s\[]*\{(?:\s*"meta".{0,2000}?"results"[\s:\[{]*)?'
-    rb'(?:\s*"id"\s*:\s*"https:\\?/\\?/openalex\.org\\?/W\d+"\s*,\s*"(?:doi|title|display_name)"'
+    rb'(?:\s*"id"\s*:\s*"https:\\?/\\?/openalex\.org\\?/W\d+"\s*,\s*"'
+    rb'(?:doi|title|display_name|publication_year|primary_topic|primary_location|biblio)"'
     rb'|.*?"(?:abstract_inverted_index|authorships)"\s*:'
     rb'|.*?"referenced_works"[\s:\[]*"https)'
+    # With `select`, a page or a list may have any of the fields, in any order.
+    rb'|\s*(?:\[|\{\s*"meta".{0,2000}?"results"[\s:]*\[)\s*\{'
+    rb'.*?"id"\s*:\s*"https:\\?/\\?/openalex\.org\\?/W'
+    rb'|\s*\{\s*"meta"[^}]*"db_response_time_ms".*?"results".*?"(?:doi|title)"\s*:'
+)
+_CROSSREF = JSON_START + (
+    rb'(?:.{0,200}?"message-type"[\s:]*"work(?:-list)?"'
+    rb'|(?=.*?"DOI"\s*:).*?"(?:is-referenced-by-count"\s*:|title"\s*:\s*\[))'
+)
+_CSL = (
+    JSON_START + rb'.*?"date-parts"\s*:'
+    rb'|\s*\[\s*\{.*?"(?:(?:container-title|issued|family|citation-key)"\s*:|type"[\s:]*"'
+    rb'(?:article(?:-\w+)?|paper-conference|chapter|book|thesis|report|webpage)")'
+)
+_ENDNOTE = (
+    rb"(?:<xml[^>]*>\s*<records>\s*<record>.*?<(?:ref-type|rec-number|contributors|titles)"
+    rb"|<records>\s*<record>.*?<(?:ref-type|rec-number))[\s>]"
+)
+_DUBLIN_CORE = (
+    rb"(?:(?:<(?:\w+:)?(?:OAI-PMH|ListRecords|records?|searchRetrieveResponse)[\s>].*?)?"
+    rb"<(?:\w+:dc[\s>]|dc\s[^>]*/oai_dc/)"
+    # A harvest may begin with more deleted records than the head of a file holds.
+    rb"|<(?:\w+:)?OAI-PMH\s.{0,2000}?metadataPrefix=.oai_dc\b)"
 )
 _WEB_OF_SCIENCE = (
     rb"\s*(FN [^\r\n]*\s+VR |PT [A-Z]\s+[A-Z]{2} )"
@@ -62,16 +87,21 @@ _ONE_TEXT = rb'(?s)\s*\{\s*"(?:text|subjects|metadata|document_id)"(?!.*\}\s*\n\
 
 
 def _xml(name: str, module: str, root: bytes) -> Format:
-    doctype = rb"(?:<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>" + _PROLOG + rb")?"
-    return Format(name, module, (), rb"(?s)" + _PROLOG + doctype + root, is_xml=True)
+    return Format(name, module, (), xml_root(root), is_xml=True)
 
 
-FORMATS = (
+_REFUSED = (
+    *(Format(each.name, "refusals", (), each.signature, is_xml=True) for each in XML_EXPORTS),
+    *(Format(each.name, "refusals", (), each.signature) for each in TEXT_EXPORTS),
+)
+_SPECIFIC = (
     Format("linqs", "linqs", (".content", ".cites"), companion=".cites"),
     Format("csv", "delimited", (".csv",)),
     Format("tsv", "delimited", (".tsv", ".tab")),
     Format("xlsx", "workbooks", (".xlsx", ".xlsm", ".xls")),
     Format("openalex", "exports.openalex", (), _OPENALEX),
+    Format("crossref", "exports.csl", (), _CROSSREF),
+    Format("csl", "exports.csl", (), _CSL),
     Format("wos", "exports.wos", (".ciw", ".isi"), _WEB_OF_SCIENCE),
     Format("scopus", "delimited", ()),
     Format("ris", "exports.ris", (".ris",), rb"([^\r\n<{]*+[\r\n]++){0,8}?TY  ?- \w+ *[\r\n]"),
@@ -82,7 +112,12 @@ FORMATS = (
     _xml("jats", "exports.jats", rb"(<pmc-articleset|<article[\s>].*?<article-meta)"),
     _xml("tei", "exports.tei", rb"<(TEI|teiCorpus)\s.*?((?i:grobid)|<biblStruct)"),
     _xml("marc", "exports.marc", rb"(?=<\w).*?<(\w+:)?(control|data)field\s[^>]*tag=.\d{3}"),
+    # Not `is_xml`: read as any XML, its running numbers would be ids and its fonts evidence.
+    Format("endnote", "exports.endnote_xml", (), xml_root(_ENDNOTE)),
+    _xml("dc", "exports.dublin_core", _DUBLIN_CORE),
     replace(_xml("graphml", "graphml", rb"<graphml"), suffixes=(".graphml",)),
+)
+_GENERAL = (
     Format("jsonl", "jsonlines", (".jsonl", ".ndjson"), rb'\s*\{\s*"'),
     Format("annif", "annif", (), _SHORT_TEXTS),
     Format("parquet", "parquet", (".parquet", ".pq"), rb"PAR1"),
@@ -90,6 +125,7 @@ FORMATS = (
     Format("reuters", "reuters", (".sgm",), rb"\s*<(!DOCTYPE lewis|REUTERS )"),
     Format("xml", "xml", (".xml", ".nxml"), rb"\s*<\?xml\s"),
 )
+FORMATS = (*_SPECIFIC, *_GENERAL)
 NAMES = ", ".join(format.name for format in FORMATS)
 
 
@@ -106,9 +142,8 @@ def detect(file: InputFile) -> Format | None:
     for format in FORMATS:
         if format.file_name and re.match(format.file_name, name):
             return format
-    # Without a byte order mark and the zeros of UTF-16, an ASCII signature fits any encoding.
-    head = file.head.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
-    for format in FORMATS:
+    head = plain_head(file)
+    for format in (*_SPECIFIC, *_REFUSED, *_GENERAL):
         if format.signature and re.match(format.signature, head):
             is_one_text = file.suffix == ".json" and re.match(_ONE_TEXT, head)
             return named("annif") if format.name == "jsonl" and is_one_text else format

@@ -20,12 +20,22 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
     import networkx as nx
 
     root = XmlFile(file).root()  # our parser, which guards against entities as for any XML
+    for key in root.iterfind("{*}key"):
+        # networkx keeps only the defaults of keys "for" nodes, and reads an empty one as "None".
+        if key.get("for", "all") == "all":
+            key.set("for", "node")
+        for default in key.findall("{*}default"):
+            if not (default.text or "").strip():
+                key.remove(default)
     try:
         with warnings.catch_warnings(action="ignore"):
             graph = nx.parse_graphml(etree.tostring(root, encoding="unicode"))
     except (nx.NetworkXError, KeyError, ValueError, TypeError) as error:
         raise InputError(f"{file.name}: not sound GraphML: {error}") from error
     nodes = [data for _, data in graph.nodes(data=True)]
+    for data in nodes:
+        for name, default in graph.graph.get("node_default", {}).items():
+            data.setdefault(name, default)
     captions = [data["label"] for data in nodes if "label" in data]
     # To a drawing program, "label" is what a node is called. A class has several members.
     is_caption = options.label != "label" and len(set(captions)) > max(2, 0.8 * len(captions))

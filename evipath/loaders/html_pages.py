@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+import webencodings
 from lxml import etree
 
 from evipath.loaders.files import InputFile
@@ -31,8 +32,21 @@ _DECLARATION = re.compile(
 )
 _DECLARED_WITHIN = 4096
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# What browsers take these declarations to mean. A page that ASCII can read is not in UTF-16.
-_MEANT = {"iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "utf-16": "utf-8"}
+# Browsers read wider sets than Python's codecs of these names. A page that ASCII can read is not
+# in UTF-16.
+_MEANT = {
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "big5": "big5hkscs",
+    "iso2022_jp": "iso2022_jp_ext",
+    "x-user-defined": "cp1252",
+    **dict.fromkeys(("utf-16", "utf-16-le", "utf-16-be"), "utf-8"),
+}
+# Pages that say so and have other bytes are more often in UTF-8 than in Windows-1252.
+_ASCII = ("ascii", "us-ascii", "ansi_x3.4-1968")
 
 _MARK = f"[{secrets.token_hex(4)}]"  # random, so that no page holds it
 _HEADINGS = "h1|h2|h3|h4|h5|h6"
@@ -120,6 +134,14 @@ def parse_pages(files: list[InputFile]) -> Iterator[Page]:
         yield Page(title, base, body, headings, links, bool(parser.error_log.filter_from_fatals()))
 
 
+def _codec(label: str) -> str:
+    """By WHATWG's names, then by Python's, for the few sets that browsers have given up."""
+    known = webencodings.lookup(label)
+    is_read = known and known.name != "replacement"
+    name = (known.codec_info if is_read else codecs.lookup(label)).name
+    return _MEANT.get(name, name)
+
+
 def _as_utf8(file: InputFile) -> bytes:
     """The page without the HTTP headers that a crawler saved above it."""
     data = file.read()
@@ -131,9 +153,8 @@ def _as_utf8(file: InputFile) -> bytes:
             return data.replace(b"\0", b"")
         for name in _CHARSET.findall(head) + _DECLARATION.findall(data, 0, _DECLARED_WITHIN):
             with suppress(LookupError, ValueError):
-                encoding = codecs.lookup(name.decode()).name
-                if encoding != "ascii":
-                    return data.decode(_MEANT.get(encoding, encoding), "replace").encode()
+                if (label := name.decode().lower()) not in _ASCII:
+                    return data.decode(_codec(label), "replace").encode()
     try:
         return InputFile(file.name, partial(io.BytesIO, data)).text().encode()
     except InputError:  # one stray byte must not stop a load of thousands of pages

@@ -50,7 +50,7 @@ def readings(
         elements = None if record.loaded.elements is None else _elements(record, fields)
         found.append(Reading(None if text is not None and not text else fields, elements, labels))
     if text is None:
-        drop_restated_labels(found)
+        drop_restated_labels(found, min(labelling, default=name))
     return found
 
 

@@ -29,6 +29,8 @@ from evipath.support.records import TREE, Corpus, Document, Reading, Record, Sou
 USUAL_ID = "@id|@ID|@Id|@xml:id|id|ID|Id"
 _USUAL_LABELS = ("label", "labels", "class", "classes", "category", "categories", "topic", "topics")
 _PLAIN_PATH = re.compile(rf"({NAME}/)*@?{NAME}")
+_RANK = re.compile(r"^(primary|secondary|main|major|minor|other|additional|sub|all)|(ies|s|y)$")
+_NEARLY_ALL = 0.9
 _UNFINISHED = Source()
 _TITLES = ".//title|.//Title|.//TITLE|.//ArticleTitle|.//article-title"
 
@@ -88,7 +90,8 @@ class Records:
                 raise MissingField(message, option, name)
         if not self.corpus.documents:
             raise InputError(f"{source}: no record has an id; name it with --id; {seen}")
-        if self.label and self._options.label is None:
+        labelled = any(document.labels for document in self.corpus.documents)
+        if labelled and self._options.label is None:
             self.corpus.notes.append(f"{source}: labels are from {self.label}")
         if self._options.references:
             ids = {document.id for document in self.corpus.documents}
@@ -170,7 +173,9 @@ def _at_any_depth(name: str) -> str:
 
 
 def _usual_label(record: Element) -> str | None:
-    names = [local(child.tag) for child in record] + [f"@{local(key)}" for key in record.attrib]
+    # Atom's <category term="..."/> has no text to be a label.
+    children = (child for child in record if child.text or len(child) or not child.attrib)
+    names = [local(child.tag) for child in children] + [f"@{local(key)}" for key in record.attrib]
     by_word = {name.lstrip("@").lower(): name for name in names}
     return next((by_word[word] for word in _USUAL_LABELS if word in by_word), None)
 
@@ -190,7 +195,7 @@ def items_of(text: str) -> list[str]:
     return [item.strip() for item in text.replace("|", ";").split(";")]
 
 
-def drop_restated_labels(readings: Sequence[Reading]) -> list[str]:
+def drop_restated_labels(readings: Sequence[Reading], label: str | None) -> list[str]:
     """Remove paths such as a class's name beside its code: new documents will not have them."""
     holders: defaultdict[str, list[Reading]] = defaultdict(list)
     for reading in readings:
@@ -200,11 +205,40 @@ def drop_restated_labels(readings: Sequence[Reading]) -> list[str]:
     dropped = [
         path
         for path, having in holders.items()
-        if 2 * len(having) > labelled > 1
-        and restates(((r.fields or {})[path] for r in having), [r.labels for r in having])
+        if _is_sibling(path, label or "")
+        or (
+            2 * len(having) > labelled > 1
+            and (
+                restates(((r.fields or {})[path] for r in having), [r.labels for r in having])
+                or _lists_labels(path, having, labelled)
+            )
+        )
     ]
     for path in dropped:
         for reading in holders[path]:
             (reading.fields or {}).pop(path)
             (reading.elements or {}).pop(path, None)
     return dropped
+
+
+def _is_sibling(path: str, label: str) -> bool:
+    """Whether a path is another rank of the label, as `category` is of `primary_category`."""
+    for step, own in zip(path.split("/"), label.split("/"), strict=False):
+        if step != (own := own.rpartition(":")[2]):
+            return bool(_stem(own)) and _stem(step) == _stem(own)
+    return False
+
+
+def _stem(name: str) -> str:
+    return _RANK.sub("", re.sub(r"[\W_]+", "", name.lower()))
+
+
+def _lists_labels(path: str, having: Sequence[Reading], labelled: int) -> bool:
+    """Whether nearly every labelled record has its own class among the path's values."""
+    misses = labelled - sum(bool(reading.labels) for reading in having)
+    for reading in having:
+        if misses > (1 - _NEARLY_ALL) * labelled:
+            return False
+        if reading.labels:
+            misses += set(reading.labels).isdisjoint((reading.fields or {})[path].split("\n"))
+    return misses <= (1 - _NEARLY_ALL) * labelled and len({r.labels for r in having} - {()}) > 1

@@ -7,19 +7,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
+from evipath.loaders.bad_records import bad_record
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tree_paths import Element
 from evipath.loaders.trees import Records, drop_restated_labels
-from evipath.loaders.xml_file import XmlFile
+from evipath.loaders.xml_file import Malformed, XmlFile
 from evipath.loaders.xpaths import NAME, local
 from evipath.support.errors import InputError
 from evipath.support.parallel import map_threads
 from evipath.support.records import Corpus
 
 _PARTS = re.compile(r"(sec|sect|section|div|chapter|part|page|p|para|paragraph)\d*", re.IGNORECASE)
+_DELETED = "{http://www.openarchives.org/OAI/2.0/}header[@status='deleted']"
 _RECORDS_SHARE = 0.6
 _PLAINLY_MANY = 20
+
+Numbered = tuple[XmlFile, Iterable[tuple[int, Element]]]
 
 
 def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
@@ -31,8 +35,10 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     each = _named(parsed, options.record) if options.record else _found(parsed, records, found)
     for xml, elements in each:
         number, file = 0, xml.file.name
-        for number, element in enumerate(elements, 1):
-            if element.getparent() is None:
+        for number, element in elements:
+            if element.find(_DELETED) is not None:
+                records.corpus.skipped["records marked as deleted"] += 1
+            elif element.getparent() is None:
                 records.add(element, file, file, xml.prefixes, names[file])
             else:
                 records.add(element, file, f"{file}, record {number}", xml.prefixes)
@@ -48,41 +54,52 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
         corpus.notes.append(f"{source}: not in the source, so not read: {', '.join(unread[:5])}")
     # A document shares its fields with its reading.
     readings = [document.records[0].loaded for document in corpus.documents]
-    if options.text is None and (dropped := drop_restated_labels(readings)):
+    if options.text is None and (dropped := drop_restated_labels(readings, records.label)):
         corpus.notes.append(f"{source}: not text, as they restate the label: {', '.join(dropped)}")
     return corpus
 
 
-def _named(parsed: list[XmlFile], record: str) -> Iterator[tuple[XmlFile, Iterable[Element]]]:
+def _named(parsed: list[XmlFile], record: str) -> Iterator[Numbered]:
     name = re.fullmatch(rf"(?:\.?//|<)?(?:{NAME}:)?({NAME})>?", record.strip())
     if not name:
         raise InputError(f"--record takes the name of one element, not {record!r}")
-    return ((xml, xml.records(name[1])) for xml in parsed)
+    return ((xml, xml.numbered(name[1])) for xml in parsed)
 
 
-def _found(
-    parsed: list[XmlFile], records: Records, found: set[str]
-) -> Iterator[tuple[XmlFile, Iterable[Element]]]:
+def _found(parsed: list[XmlFile], records: Records, found: set[str]) -> Iterator[Numbered]:
     """Each file's records, or else its root. The records' names are added to `found`."""
     repeated: dict[str, str] = {}
     lone: list[tuple[XmlFile, str]] = []
-    for xml, root in zip(parsed, map_threads(XmlFile.root, parsed), strict=True):
+    for xml, root in zip(parsed, map_threads(_root_or_fault, parsed), strict=True):
+        if isinstance(root, Malformed):
+            if len(parsed) == 1:
+                raise root
+            bad_record(root)
+            continue
         tag = repeated.get(root.tag)
         if not tag and not records.fits(root, xml.prefixes):
             tag = _repeated(root, alone=len(parsed) == 1)
         if tag:
             repeated[root.tag] = tag
             found.add(local(tag))
-            yield xml, [e for e in root.iter(tag) if next(e.iterancestors(tag), None) is None]
+            outermost = [e for e in root.iter(tag) if next(e.iterancestors(tag), None) is None]
+            yield xml, enumerate(outermost, 1)
         else:
             lone.append((xml, root.tag))
-            yield xml, [root]
+            yield xml, [(1, root)]
     for xml, root_tag in lone:
         if root_tag in repeated:
             raise InputError(
                 f"{xml.file.name}: it looks like one document, but other files hold many "
                 f"<{local(repeated[root_tag])}>; say which element is a document with --record"
             )
+
+
+def _root_or_fault(xml: XmlFile) -> Element | Malformed:
+    try:
+        return xml.root()
+    except Malformed as error:
+        return error
 
 
 def _repeated(parent: Element, alone: bool, depth: int = 0) -> str | None:

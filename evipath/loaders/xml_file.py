@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import io
 import posixpath
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, unquote
 
 from lxml import etree
 
+from evipath.loaders.bad_records import bad_record
 from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile
 from evipath.loaders.tree_paths import Element
 from evipath.loaders.xpaths import Prefixes
@@ -16,12 +22,17 @@ from evipath.support.errors import InputError
 
 MAX_RECORD_BYTES = 128 << 20
 _CHUNK_BYTES = 1 << 18
+_LONGEST_TAGS = 1000
 _SOURCE = "source://root/"
 _LIMITS = {
     "amplification": "its entities expand past the limit",
     "Excessive depth": "it is nested deeper than the limit of 256 elements",
     "XML_PARSE_HUGE": "a text or value is over the limit of 10 MB",
 }
+
+
+class Malformed(InputError):
+    """A fault at one place of a file, which leaves its other records sound."""
 
 
 class XmlFile(etree.Resolver):
@@ -47,6 +58,63 @@ class XmlFile(etree.Resolver):
 
     def root(self) -> Element:
         return next(self.records())
+
+    def numbered(self, *names: str) -> Iterator[tuple[int, Element]]:
+        """As `records`, counted from 1. A load that skips bad records goes on after one."""
+        number = 0
+        try:
+            for number, element in enumerate(self.records(*names), 1):
+                yield number, element
+        except InputError as error:
+            # The tags of UTF-16 could not be found again.
+            if not isinstance(error, Malformed) or b"\0<" in self.file.head[:1000]:
+                raise self._at(number + 1, error) from error
+            yield from self._one_by_one(names, number, error)
+
+    def _one_by_one(
+        self, names: tuple[str, ...], number: int, fault: Malformed
+    ) -> Iterator[tuple[int, Element]]:
+        """The parser reads ahead, so each further record is parsed alone to find the bad ones."""
+        pieces = self._pieces(names)
+        head, blamed = next(pieces), False
+        for piece in islice(pieces, number, None):
+            number += 1
+            alone = XmlFile(replace(self.file, opener=partial(io.BytesIO, head + piece)))
+            try:
+                for element in islice(alone.records(*names), 1):
+                    yield number, element
+            except Malformed as error:
+                bad_record(self._at(number, error if blamed else fault, with_place=not blamed))
+                blamed = True
+        if not blamed:
+            bad_record(self._at(number + 1, fault))
+
+    def _pieces(self, names: tuple[str, ...]) -> Iterator[bytes]:
+        """What stands before the first record; then each record, up to the start of the next."""
+        # In a harvest, a record lies inside another.
+        inner = r"(<(?:\w+:)?(?:metadata|recordData)>\s*)?"
+        start = re.compile(rf"{inner}<(?:\w+:)?(?:{'|'.join(names)})[\s>]".encode())
+        held, searched, total = bytearray(), 0, 0
+        with self.file.open() as stream:
+            while chunk := stream.read(_CHUNK_BYTES):
+                held += chunk
+                total += len(chunk)
+                cut = 0
+                for match in list(start.finditer(held, searched)):
+                    searched = match.end()
+                    if not match[1]:
+                        yield bytes(held[cut : match.start()])
+                        cut = match.start()
+                del held[:cut]
+                searched = max(searched - cut, len(held) - _LONGEST_TAGS)
+                self._check_size(total, len(held))
+        yield bytes(held)
+
+    def _at(self, number: int, error: InputError, with_place: bool = True) -> InputError:
+        cause = str(error).removeprefix(f"{self.file.name}: ")
+        if not with_place:
+            cause = re.sub(r",? line \d+(, column \d+)?", "", cause)
+        return InputError(f"{self.file.name}, record {number}: {cause}")
 
     def records(self, *names: str) -> Iterator[Element]:
         """The outermost elements of these names, each dropped after use; with none, the root."""
@@ -85,7 +153,7 @@ class XmlFile(etree.Resolver):
                             used, pending = item, 0
                     self._check_size(total, pending)
         except etree.XMLSyntaxError as error:
-            raise InputError(f"{self.file.name}: {self._explain(error)}") from error
+            raise self._explained(error) from error
         if not tag:
             yield root
 
@@ -98,14 +166,16 @@ class XmlFile(etree.Resolver):
         if total > MAX_UNPACKED_BYTES:
             raise InputError(f"{self.file.name}: over the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
 
-    def _explain(self, error: etree.XMLSyntaxError) -> str:
+    def _explained(self, error: etree.XMLSyntaxError) -> InputError:
+        name = self.file.name
         message = " ".join(str(error.msg).split())
         for sign, meaning in _LIMITS.items():
             if sign in message:
-                return meaning
+                return InputError(f"{name}: {meaning}")
         if self.unread and "Entity" in message:
-            return f"{message}; put {self.unread[0]} in the same folder or archive"
-        return f"not well-formed XML: {message}"
+            advice = f"put {self.unread[0]} in the same folder or archive"
+            return InputError(f"{name}: {message}; {advice}")
+        return Malformed(f"{name}: not well-formed XML: {message}")
 
 
 def _url(file: InputFile) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -13,13 +14,26 @@ from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tree_paths import Element, flattened
 from evipath.loaders.xml_file import XmlFile
-from evipath.support.errors import InputError
 from evipath.support.records import Corpus
 
 _BODY = re.compile(r"(text/)?body(/|$)")
 _NAMESPACES = {"t": "http://www.tei-c.org/ns/1.0"}
 # Inside these a word goes on; any other element ends one.
 _INLINE = ("i", "b", "u", "sub", "sup", "italic", "bold", "sc", "underline", "{*}hi")
+
+
+class Deleted(NamedTuple):
+    """In place of a record: its source has withdrawn those with one of these values in a field."""
+
+    field: str
+    values: list[str]
+
+
+def deleted_in_harvest(record: Element) -> Deleted | None:
+    header = record.find("{*}header[@status='deleted']")
+    if header is None:
+        return None
+    return Deleted("key", texts(header, "*[local-name()='identifier']"))
 
 
 @cache
@@ -65,27 +79,38 @@ def read_records(
     options: LoadOptions,
     format: str,
     names: tuple[str, ...],
-    record: Callable[[str, Element], Record],
+    record: Callable[[str, Element], Record | Deleted],
     tags: Tags | None = None,
 ) -> Corpus:
     """Each outermost element with one of the names is a record."""
     files = list(files)
-
-    def records() -> Iterator[Record]:
-        for file in files:
-            number = 1
-            try:
-                for element in XmlFile(file).records(*names):
-                    etree.strip_tags(element, *_INLINE)
-                    found = record(f"{file.name}, record {number}", element)
-                    found.file, found.values = file.name, found.values or _whole(element, found)
-                    if element.getparent() is None and not found.text("key"):
-                        stem = file.relative.rpartition("/")[2].removesuffix(".gz")
-                        found.fields["key"] = [stem.rpartition(".")[0].removesuffix(".tei")]
-                    yield found
-                    number += 1
-            except InputError as error:
-                cause = str(error).removeprefix(f"{file.name}: ")
-                raise InputError(f"{file.name}, record {number}: {cause}") from error
-
-    return corpus_of(records(), describe(files), format, options, tags)
+    records: list[Record] = []
+    # Each deletion, with how many records came before it: a later one brings a paper back.
+    deleted: dict[str, dict[str, int]] = {}
+    for file in files:
+        for number, element in XmlFile(file).numbered(*names):
+            etree.strip_tags(element, *_INLINE)
+            found = record(f"{file.name}, record {number}", element)
+            if isinstance(found, Deleted):
+                deleted.setdefault(found.field, {}).update(
+                    dict.fromkeys(found.values, len(records))
+                )
+                continue
+            found.file, found.values = file.name, found.values or _whole(element, found)
+            if element.getparent() is None and not found.text("key"):
+                stem = file.relative.rpartition("/")[2].removesuffix(".gz")
+                found.fields["key"] = [stem.rpartition(".")[0].removesuffix(".tei")]
+            records.append(found)
+    kept = [
+        each
+        for at, each in enumerate(records)
+        if not any(at < until.get(each.text(field), 0) for field, until in deleted.items())
+    ]
+    name = describe(files)
+    corpus = corpus_of(kept, name, format, options, tags) if kept or not deleted else Corpus()
+    if deleted:
+        corpus.skipped["records marked as deleted"] += sum(map(len, deleted.values()))
+        corpus.notes.append(
+            f"{name}: a record marked as deleted stays in the store if another source gave it"
+        )
+    return corpus

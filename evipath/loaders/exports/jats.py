@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from evipath.loaders.exports.elements import fields_at, first, people, read_records, select, texts
 from evipath.loaders.exports.records import Record
 from evipath.loaders.files import InputFile
@@ -27,6 +29,23 @@ FIELDS = {
     "category": f"{_META}/article-categories//subj-group[not(@subj-group-type='heading')]/subject",
     "type": "@article-type",
 }
+_CITATIONS = (
+    "element-citation",
+    "mixed-citation",
+    "citation",
+    "nlm-citation",
+    "citation-alternatives",
+)
+_AUTHORS = (
+    f"{_META}//contrib[not(@contrib-type) or @contrib-type='author']"
+    "/descendant::*[self::name or self::string-name][1]"
+)
+# A printed reference may have no more than its journal tagged.
+_TAGGED = (
+    "self::*[.//source or .//article-title]"
+    "[.//year or .//surname or not(descendant-or-self::mixed-citation)]"
+)
+_AROUND_FORMULA = re.compile(r"(?s)^.*?\\begin\{document\}|\\end\{document\}.*")
 
 
 def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
@@ -34,15 +53,31 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
 
 
 def _record(origin: str, article: Element) -> Record:
+    for formula in article.iter("tex-math"):
+        has_twin = formula.getparent().find("{*}math") is not None
+        formula.text = "" if has_twin else _AROUND_FORMULA.sub("", formula.text or "")
     fields = fields_at(article, FIELDS)
     fields["category"] = fields["category"] or texts(
         article, f"{_META}/article-categories//subject"
     )
     numbers = texts(article, f"{_META}/article-id[@pub-id-type='pmc' or @pub-id-type='pmcid']")
     fields["ids"] = ["PMC" + number.removeprefix("PMC") for number in numbers]
-    authors = f"{_META}//contrib[not(@contrib-type) or @contrib-type='author']//name"
-    fields["authors"] = people(article, authors, "surname", "given-names")
-    return Record(origin, fields, [_cited(each) for each in select(article, ".//ref-list/ref")])
+    fields["authors"] = [
+        f"{surname}, {first(who, 'given-names')}"
+        if (surname := first(who, "surname"))
+        else first(who, ".")
+        for who in select(article, _AUTHORS)
+    ]
+    cited = [_cited(work) for each in select(article, ".//ref-list/ref") for work in _works(each)]
+    return Record(origin, fields, cited)
+
+
+def _works(reference: Element) -> list[Element]:
+    """One numbered reference may list several works, or one work both tagged and as printed."""
+    parts = list(reference.iterchildren(*_CITATIONS))
+    return (
+        parts if len(parts) > 1 and len({part.tag for part in parts}) < len(parts) else [reference]
+    )
 
 
 def _cited(reference: Element) -> Citation:
@@ -52,9 +87,12 @@ def _cited(reference: Element) -> Citation:
         *map(pmid, texts(reference, ".//pub-id[@pub-id-type='pmid']")),
         *map(identifier, texts(reference, ".//pub-id[@pub-id-type='pmcid']")),
     ]
-    if not select(reference, ".//source | .//article-title"):
-        cited = parsed(first(reference, "*[not(self::label)]"))
-        return cited._replace(ids=preferred_first([*ids, *cited.ids]))
+    printed = "self::ref/*[not(self::label)] | self::*[not(self::ref)]"
+    if not select(reference, _TAGGED):
+        cited = parsed(first(reference, printed))
+        title = first(reference, ".//article-title") or cited.title
+        return cited._replace(ids=preferred_first([*ids, *cited.ids]), title=title)
+    ids = ids or [*identifiers_in(" ".join(reference.itertext()))[0]]
     authors = people(reference, ".//*[surname][not(../@*='editor')]", "surname", "given-names")
     parts = (
         "year",

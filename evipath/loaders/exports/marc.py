@@ -9,11 +9,12 @@ import re
 from collections import defaultdict
 
 from evipath.loaders.columns import key
-from evipath.loaders.exports.elements import read_records
+from evipath.loaders.exports.elements import Deleted, deleted_in_harvest, read_records
 from evipath.loaders.exports.records import HEADINGS, Record, Tags
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.loaders.tree_paths import Element
+from evipath.support.errors import InputError
 from evipath.support.records import Corpus
 
 TAGS = Tags(**{HEADINGS: "subject subjects"})
@@ -24,8 +25,17 @@ def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
     return read_records(files, options, "MARC", ("record",), _record, TAGS)
 
 
-def _record(origin: str, element: Element) -> Record:
+def _record(origin: str, element: Element) -> Record | Deleted:
+    if deleted := deleted_in_harvest(element):
+        return deleted
     given = _subfields(element)
+    if element.findtext(".//{*}leader", "")[5:6] == "d":
+        return Deleted("key", given["001"][:1])
+    if "200" in given and "245" not in given:
+        raise InputError(
+            f"{origin}: this is UNIMARC, which is not read; export MARC 21 or Dublin Core "
+            "instead, or read it with --format xml"
+        )
 
     def at(*names: str) -> list[str]:
         return [text for name in names for text in given.get(name, ())]
@@ -40,7 +50,7 @@ def _record(origin: str, element: Element) -> Record:
         "authors": at("100", "700"),
         "venue": at("773$t")[:1],
         "year": years[:1],
-        "doi": [text for text in at("024") if text.startswith("10.")],
+        "doi": [text for text in at("024") if re.match(r"(?i)10\.|doi:|\S*doi\.org/", text)],
         "key": at("001")[:1],
     }
     fields = {key(name): texts for name, texts in given.items()} | shared
@@ -50,7 +60,9 @@ def _record(origin: str, element: Element) -> Record:
 def _subfields(element: Element) -> dict[str, list[str]]:
     given: dict[str, list[str]] = defaultdict(list)
     for field in element.iter("{*}controlfield"):
-        given[field.get("tag", "")].append((field.text or "").strip())
+        tag, text = field.get("tag", ""), field.text or ""
+        # In 008 a place has its meaning, so blanks at the start count.
+        given[tag].append(text.rstrip() if tag == "008" and "\n" not in text else text.strip())
     for field in element.iter("{*}datafield"):
         tag, authorities = field.get("tag", ""), []
         for subfield in field.iter("{*}subfield"):
@@ -70,7 +82,8 @@ def _subfields(element: Element) -> dict[str, list[str]]:
 
 def _tidy(tag: str, code: str, text: str) -> str:
     """Without the punctuation that cataloguers put between subfields."""
-    text = " ".join(text.split())
+    # The two control characters enclose an article that sorting passes over.
+    text = " ".join(text.replace("\x98", "").replace("\x9c", "").split())
     if tag in ("082", "083") and code == "a":  # marks of where a Dewey number may be cut short
         return re.sub(r"[/']", "", text)
     if tag.startswith("5") or code.isdigit():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evipath.loaders.exports.elements import fields_at, people, read_records, select, texts
+from evipath.loaders.exports.elements import Deleted, fields_at, people, read_records, select, texts
 from evipath.loaders.exports.records import Record
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
@@ -29,14 +29,24 @@ FIELDS = {
     "majormesh": f"{_HEADINGS}[*/@MajorTopicYN='Y']/DescriptorName",
     "type": f"{_OWN}/PublicationTypeList/* | BookDocument/PublicationType",
 }
+# Where the journal gave none, an indexer or the publisher may have, at times in several languages.
+_OTHER_ABSTRACTS = ("*/OtherAbstract[not(@Language != 'eng')][1]", "*/OtherAbstract[1]")
+_DELETIONS = ("DeleteCitation", "DeleteDocument")
 
 
 def read_many(files: list[InputFile], options: LoadOptions) -> Corpus:
-    return read_records(files, options, "PubMed", ("PubmedArticle", "PubmedBookArticle"), _record)
+    names = ("PubmedArticle", "PubmedBookArticle", *_DELETIONS)
+    return read_records(files, options, "PubMed", names, _record)
 
 
-def _record(origin: str, article: Element) -> Record:
+def _record(origin: str, article: Element) -> Record | Deleted:
+    if article.tag in _DELETIONS:
+        return Deleted("pmid", texts(article, "PMID"))
     fields = fields_at(article, FIELDS)
+    for other in _OTHER_ABSTRACTS:
+        fields["abstract"] = fields["abstract"] or texts(article, f"{other}/AbstractText")
+    if fields["title"] in ([], ["[Not Available]."]):
+        fields["title"] = texts(article, f"{_OWN}/VernacularTitle") or fields["title"]
     fields["authors"] = people(
         article, f"{_OWN}/AuthorList/Author[LastName]", "LastName", "ForeName | Initials"
     )
