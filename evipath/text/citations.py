@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 from evipath.support.records import Citation
@@ -27,6 +28,8 @@ _AUTHOR = re.compile(
 _YEAR_THEN_SOURCE = re.compile(rf"(.*?)\({_YEAR}[a-z]?\)[.,]? (.+)")
 _SOURCE_THEN_YEAR = re.compile(rf"(.*?),? ?\({_YEAR}\)")
 _VANCOUVER = re.compile(rf"(.*?)[. ] ?{_YEAR}[^;:]{{0,12}};\s?(\w+)[^:]{{0,30}}(?::\s?(\w+))?")
+_NUMBER = re.compile(r"[A-Za-z]*\d\w{0,20}")
+_MARKED_VOLUME, _MARKED_PAGE = re.compile(r", V(\w+)"), re.compile(r", [Pp](\w+)")
 _PAGES = re.compile(r"pp?\. ?(\w+)|(?:art\. no\. )(\w+)")
 _VOLUME = re.compile(r"(?:[Vv]ol\. ?)?(?:[A-Z] ?)?(\d+)(?:-\d+| ?[A-Z])? ?(?:\(.*)?\.?")
 
@@ -57,7 +60,7 @@ def citation(
 
 def _first_number(text: str) -> str:
     """ "093903" and "93903" are one article number, and "R199-R222" starts at "r199"."""
-    match = re.search(r"[A-Za-z]*\d\w{0,20}", text) if text else None
+    match = _NUMBER.search(text) if text else None
     return (match[0].lower().lstrip("0") or "0") if match else ""
 
 
@@ -68,14 +71,18 @@ def cited_in(text: str) -> list[Citation]:
 
 def parsed(reference: str) -> Citation:
     """The styles of Web of Science, Scopus (both), PubMed and APA. Any other keeps its words."""
-    text = " ".join(reference[:LONGEST_REFERENCE].split())
+    return _parsed(" ".join(reference[:LONGEST_REFERENCE].split()))
+
+
+@lru_cache(20_000)  # The papers of one search cite the same works.
+def _parsed(text: str) -> Citation:
     if " " not in text and (id := identifier(text)):
         return Citation((id,))
     ids, text = identifiers_in(text)
     text = _LINKS.sub("", text).strip(" ,.;")
     if match := _WEB_OF_SCIENCE.fullmatch(text):
         name, year, source, rest = match.groups("")
-        volume, page = (re.search(rf", {mark}(\w+)", rest) for mark in ("V", "[Pp]"))
+        volume, page = _MARKED_VOLUME.search(rest), _MARKED_PAGE.search(rest)
         numbers = volume[1] if volume else "", page[1] if page else ""
         return citation(ids, [name], year, *numbers, source=source)
     authors, at, plain = [], 0, unaccented(text)

@@ -15,7 +15,7 @@ _INITIALS = re.compile(r"[A-Z]{1,4}|-?(?:[A-Z][a-z]?\.-?|[A-Z]-)+[A-Za-z]?\.?")
 _PARTICLE = re.compile(r"(?i)van|von|de[rnl]?|d[aiu]|dos|della|l[ae]|te[rn]|el|al")
 _NOT_A_NAME = re.compile(r"(?i)\s*\(\d+\)|,?\s\b(jr|sr)\b\.?|\[?(anonymous|no author[^]]*)]?|\*")
 _GROUP = re.compile(
-    r"(?i)[^,]+ (?:group|consortium|committee|commission|collaborat(?:ion|ive|ors)|investigators"
+    r"(?i)(?:group|consortium|committee|commission|collaborat(?:ion|ive|ors)|investigators"
     r"|organi[sz]ation|association|society|network|council|team)"
 )
 _FILLERS = frozenset(["the", "of", "and", "on", "in", "for", "de", "la", "der", "und"])
@@ -39,8 +39,8 @@ def letters(text: str) -> str:
 @lru_cache(100_000)
 def author(name: str) -> str:
     """ "Béron, Fanny", "BERON F", "Beron F.M." and "F. Béron" all give "Beron F"."""
-    if _GROUP.fullmatch(group := " ".join(unaccented(name[:200]).split())):
-        return group.title()
+    if "," not in name and _GROUP.fullmatch(name.rstrip().rpartition(" ")[2]):
+        return " ".join(unaccented(name[:200]).split()).title()
     surname, comma, given = unaccented(_NOT_A_NAME.sub("", name[:200])).partition(",")
     parts = surname.split()
     if not comma or not given.strip():

@@ -43,7 +43,7 @@ _AFTER_ABSTRACT = (
     "BP EP AR DI DL D2 EA PG WC WE SC GA UT PM OA HC HP DA ER EF"
 )
 _KNOWN_TAGS = frozenset(f"{_BEFORE_ABSTRACT} {_AFTER_ABSTRACT}".split())
-_UNINDENTED = re.compile(r"\n(?![A-Z][A-Z0-9](?:\s|$)|  |\s*(?:\n|$))")
+_UNINDENTED = re.compile(r"\n(?!  |[A-Z][A-Z0-9](?:\s|$)|[ \t]*(?:\n|$))")
 
 
 def read(file: InputFile, options: LoadOptions) -> Corpus:
