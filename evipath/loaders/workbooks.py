@@ -97,7 +97,8 @@ def _old_sheets(file: InputFile, most_rows: int | None) -> dict[str, list[list[s
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
         shown = [of.name for of in book.sheets_metadata if of.visible == SheetVisibleEnum.Visible]
-        cells = [book.get_sheet_by_name(name).to_python(False, most_rows) for name in shown]
+        with warnings.catch_warnings(action="ignore"):  # about merged cells, which are not read
+            cells = [book.get_sheet_by_name(name).to_python(False, most_rows) for name in shown]
     except CalamineError as error:
         cause = "not an xls workbook, or truncated, damaged or protected by a password"
         raise InputError(f"{file.name}: {cause}") from error

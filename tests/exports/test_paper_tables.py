@@ -267,3 +267,24 @@ def test_a_damaged_xls_is_named(tmp_path, load):
 def test_web_of_sciences_xls(data, load):
     [paper] = load(data("cases/savedrecs.xls")).values()
     assert paper.title and paper.fields["@venue"]
+
+
+def test_zotero_keeps_the_pmid_among_its_extras(table, load):
+    path = table(papers(more={"Key": KEYS, "Manual Tags": [""], "Extra": ["PMID: 77\nPlace: X"]}))
+    assert "pmid:77" in load(path)[KEYS[0]].aliases
+
+
+@pytest.mark.parametrize("columns", [each[0] for each in DECIDED])
+def test_decisions_stay_out_of_the_evidence_when_exported_and_loaded(columns, table, fresh, load):
+    first, path = fresh(), table(columns)
+    first.load(path)
+    first.export(path.with_name("out.csv"))
+    found = load(path.with_name("out.csv"))
+    assert labels(found)[:2] == labels(documents(first))[:2]  # The other two are predictions.
+    assert "clude" not in evidence(found)
+
+
+def test_a_bare_name_in_an_older_scopus_list_is_a_reference(table, load):
+    cited = f"Holt R.; Marl I., Tarn O., {TITLES[0]}, Field Notes, (2018)"
+    found = load(table(papers(more={"EID": [""] * 4, "References": ["", "", "", cited]})))
+    assert DOIS[0] in found[DOIS[3]].references

@@ -18,6 +18,7 @@ _ONLY_A_NAME = re.compile(r"[^,\d()]{1,60}?,? (?:-?[^\W\d_]{1,2}\.[ -]?)++(?:,? 
 _BETWEEN_IDS = re.compile(
     r"\s*(?:[|\n]|[;,](?:\s|(?=10\.|http|pub\.|W\d|\d{3}-|\d+(?:[;,]|$))))\s*"
 )
+_COMMA_THEN_NAME = re.compile(r"\., [^,;.\d]{1,30} (?:-?[A-Z]\.)+,")
 _DIMENSIONS = re.compile(r"(?<=\]);\s*(?=\[)")
 
 
@@ -58,10 +59,18 @@ def references_in(cell: Any) -> list[Citation]:
         ids = [id for id in _BETWEEN_IDS.split(text) if id]
         if not any(" " in id for id in ids):
             return [Citation((pmid(id) or id.rstrip(";"),)) for id in ids]
-    # Since 2026, Scopus parts the authors of a reference as it parts the references.
-    pieces = re.split(r";\s+", text)
-    ends = (", " if len(of) < 70 and _ONLY_A_NAME.fullmatch(of) else "; " for of in pieces[:-1])
-    return cited_in("".join(map("".join, zip(pieces, [*ends, ""], strict=True))))
+    return cited_in(_with_commas_between_authors(text))
+
+
+def _with_commas_between_authors(text: str) -> str:
+    """Since 2026, Scopus parts the authors of a reference as it parts the references."""
+    *pieces, last = text.split("; ")
+    bare = [len(of) < 70 and bool(_ONLY_A_NAME.fullmatch(of.strip())) for of in pieces]
+    # In an older list, a bare name is a reference that says no more.
+    if not any(bare) or sum(bare) <= len(_COMMA_THEN_NAME.findall(text)):
+        return text
+    ended = (of + (", " if is_name else "; ") for of, is_name in zip(pieces, bare, strict=True))
+    return "".join(ended) + last
 
 
 def _of_object(work: dict[str, Any]) -> Citation:

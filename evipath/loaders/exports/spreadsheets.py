@@ -42,6 +42,8 @@ def read(table: Table, options: LoadOptions, tool: str) -> Corpus:
         return corpus_of(records, table.name, tool, options, wos.TAGS)
     notes = Corpus()
     meant = columns_meaning(names)
+    if tool == "Scopus" and meant.get("venue") == ["source"]:  # It says "Scopus".
+        del meant["venue"]
     if tool == "OpenAlex":
         meant["ids"] = [*meant.get("ids", ()), *meant.pop("key", ())]
     cited = meant.get("references", [])[:1]
@@ -61,6 +63,8 @@ def read(table: Table, options: LoadOptions, tool: str) -> Corpus:
             meaning: _values(meaning, [values[name][row] for name in of if name in fields], tool)
             for meaning, of in meant.items()
         }
+        if tool == "Zotero" and not fields.get("pmid"):  # It has no column for one.
+            fields["pmid"] = re.findall(r"PMID: *(\d+)", "".join(fields.get("extra", ())))
         if label and labels is not None:
             fields[key(label)] = labels[row]
         references = references_in(values[cited[0]][row]) if cited else []
