@@ -65,7 +65,7 @@ def references_in(cell: Any) -> list[Citation]:
 def _with_commas_between_authors(text: str) -> str:
     """Since 2026, Scopus parts the authors of a reference as it parts the references."""
     *pieces, last = text.split("; ")
-    bare = [len(of) < 70 and bool(_ONLY_A_NAME.fullmatch(of.strip())) for of in pieces]
+    bare = [of.endswith(".") and bool(_ONLY_A_NAME.fullmatch(of.strip())) for of in pieces]
     # In an older list, a bare name is a reference that says no more.
     if not any(bare) or sum(bare) <= len(_COMMA_THEN_NAME.findall(text)):
         return text
