@@ -233,3 +233,16 @@ def test_a_bad_record_far_into_a_file_loses_no_other(load):
     with pytest.raises(evipath.InputError, match=r"record 14\b"):
         load(text)
     assert set(load(text, skip_bad=True).ids()) == {f"pmid:{n}" for n in range(1, 31) if n != 14}
+
+
+def test_decisions_in_endnote_keywords_are_labels_and_not_evidence(load):
+    tagged = "<keywords><keyword>bogs</keyword><keyword>{}</keyword></keywords>"
+    collection = load(
+        endnote(
+            styled("Peat fires", tagged.format("Include")),
+            styled("Dune grasses", tagged.format("Exclude")),
+        )
+    )
+    paper = collection.document("Peat fires")
+    assert (len(paper.labels), paper.fields["keywords"]) == (1, "bogs")
+    assert paper.labels != collection.document("Dune grasses").labels

@@ -32,7 +32,7 @@ def records_in(
     while (gap := _BETWEEN.match(text, at)) and (start := gap.end()) < len(text):
         try:
             value, at = decoder.raw_decode(text, start)
-            items = list(listed(value))
+            items: list[Any] = list(listed(value))
         except json.JSONDecodeError as error:
             at = _next_like(text, start)
             number += max(len(re.findall(mark, text[start : min(at, error.pos)])), 1)
@@ -89,7 +89,8 @@ def flattened(item: Object, without: str = "") -> dict[str, str]:
             for inner in value:
                 take(path, inner)
         elif value is not None and value != "":
-            lines.setdefault(path, []).append(value if type(value) is str else json.dumps(value))
+            text = value if type(value) is str else str(value).lower()  # JSON writes "true".
+            lines.setdefault(path, []).append(text)
 
     for name in item:
         if name != without:
@@ -100,4 +101,4 @@ def flattened(item: Object, without: str = "") -> dict[str, str]:
 
 def storable(text: str) -> str:
     """Without the half of a surrogate pair that a text cut short may end in."""
-    return text.encode(errors="replace").decode()
+    return text if text.isascii() else text.encode(errors="replace").decode()
