@@ -9,6 +9,7 @@ from scipy.stats import hypergeom
 
 import evipath
 from evipath.engine.leaks import Leaks, _tail
+from evipath.support.records import Document
 
 WORDS = [f"word{a}{b}" for a in "abcdefghij" for b in "klmnopqrtu"]
 LABELLED = 120
@@ -154,3 +155,24 @@ def test_a_fully_labelled_collection_is_told(tmp_path, change):
 
 def test_the_exact_test_is_fishers():
     assert _tail(18, 20, 30, 170) == pytest.approx(hypergeom.sf(17, 200, 30, 20))
+
+
+@pytest.mark.filterwarnings("ignore:left out")
+def test_a_new_document_gains_nothing_by_the_tag(tmp_path, store):
+    collection = evipath.Collection(store)
+    collection.load(table(tmp_path / "a.csv", papers(tag)))
+    fields = {"title": "wordak wordbl", "keywords": "wordam"}
+    plain, tagged = Document("x", fields), Document("x", fields | {"keywords": "wordam; keeper"})
+    for feed in ("live", "snapshot"):
+        first, second = collection.classify([plain, tagged], method="scanb", feed=feed)
+        assert (first.label, first.confidence) == (second.label, second.confidence)
+    assert "keeper" not in str(collection.explain("p000").evidence)
+
+
+@pytest.mark.filterwarnings("ignore:left out")
+def test_workers_leave_out_the_same(tmp_path, neo4j_store, client):
+    collection, ids = evipath.Collection(neo4j_store), ["p000", "p004", "p200"]
+    collection.load(table(tmp_path / "a.csv", papers(tag)))
+    there = collection.classify(ids, method="rules", client=client)
+    here = collection.classify(ids, method="rules", feed="snapshot")
+    assert [each.confidence for each in there] == pytest.approx([each.confidence for each in here])
