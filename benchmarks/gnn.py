@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.corpora import loaded
+from benchmarks.folds import micro_f1
 from benchmarks.measures import once, report, side_by_side, verdict
 from benchmarks.scarce import drawn
 from evipath import Document
@@ -68,7 +69,7 @@ def _compared(name: str) -> dict[str, str]:
     with loaded(name) as collection:
         graph, training = collection.workspace.snapshot()
         peer, parts = Peer(graph, training), splits(graph, training)
-        (ours,) = side_by_side(lambda: collection.evaluate().micro_f1, runs=1)
+        (ours,) = side_by_side(lambda: micro_f1(collection), runs=1)
         scores: list[float] = []
         seconds = 0.0
         while len(scores) < len(parts) and seconds < MOST_PEER_SECONDS:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from benchmarks import peers
 from benchmarks.corpora import loaded
+from benchmarks.folds import micro_f1
 from benchmarks.measures import RUNS, report, side_by_side, verdict
 
 CORPORA = ("cora", "citeseer", "pubmed", "m10", "debian")
@@ -26,7 +27,7 @@ def _compared(name: str) -> dict[str, str]:
     with loaded(name) as collection:
         graph, training = collection.workspace.snapshot()
         rival, way = peers.fastest_linear_svc(peers.words(graph), graph, training)
-        ours, theirs = side_by_side(lambda: collection.evaluate("rules").micro_f1, rival)
+        ours, theirs = side_by_side(lambda: micro_f1(collection, "rules"), rival)
     ratio = theirs.seconds / ours.seconds
     return {
         "corpus": name,

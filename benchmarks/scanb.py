@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
 from benchmarks import corpora as known
+from benchmarks.folds import micro_f1
 from benchmarks.measures import RUNS, report, side_by_side, verdict
 from evipath import Collection, Rules, Scanb
 from evipath.engine.evaluation import HeldOut, Split, f1_scores, splits
@@ -58,7 +59,7 @@ def run(corpora: Sequence[str]) -> str:
 def _accuracy(name: str, collection: Collection) -> list[dict[str, str]]:
     rows = []
     for caption, method in METHODS.items():
-        score = collection.evaluate(method, classes=known.CORPORA[name].classes).micro_f1
+        score = micro_f1(collection, method, known.CORPORA[name].classes)
         rows.append(
             {
                 "corpus": name,
@@ -80,7 +81,7 @@ def _speed(name: str, collection: Collection, weighting: str) -> dict[str, str]:
         counts = graph.features.matrix(len(graph.feature_terms))
     rival = partial(_multinomial_nb, counts.astype(np.float64), graph, training, scanb.smoothing)
     ours, serial, threads = side_by_side(
-        lambda: collection.evaluate(scanb, classes=classes).micro_f1,
+        lambda: micro_f1(collection, scanb, classes),
         partial(rival, map),
         partial(rival, map_threads),
     )

@@ -161,6 +161,12 @@ def evaluate(
     few_labels: Annotated[
         bool, Option("--few-labels", help="Train on fold 0, 1 or 2 alone, and test on the rest.")
     ] = False,
+    test: Annotated[
+        str | None, Option(metavar="FILE", help="Test on these documents, and learn from the rest.")
+    ] = None,
+    since: Annotated[
+        int | None, Option(metavar="YEAR", help="Test from this year on, and learn from before it.")
+    ] = None,
     all_classes: Annotated[
         bool, Option("--all-classes", help="List every class, however many there are.")
     ] = False,
@@ -175,7 +181,13 @@ def evaluate(
         chosen = method_of(method, settings)
         check_early(collection, html, PAGES)
         result = collection.evaluate(
-            chosen, classes=listed(classes), level=level, folds=folds, few_labels=few_labels
+            chosen,
+            classes=listed(classes),
+            level=level,
+            folds=folds,
+            few_labels=few_labels,
+            test=test,
+            since=since,
         )
         show(result if as_json else result.to_text(all_classes), as_json)
         _write_page(result, html)

@@ -36,19 +36,31 @@ def folds_of(ids: Sequence[str], folds: int) -> np.ndarray:
     return np.array([zlib.crc32(id.encode()) % folds for id in ids], np.int64)
 
 
-def splits(graph: Graph, training: Training, folds: int = 10, few: bool = False) -> list[Split]:
-    """Test on each fold in turn; with `few`, train on fold 0, 1 or 2 alone."""
+def splits(
+    graph: Graph,
+    training: Training,
+    folds: int = 10,
+    few: bool = False,
+    originals: np.ndarray | None = None,
+) -> list[Split]:
+    """Test on each fold in turn; with `few`, train on fold 0, 1 or 2 alone.
+
+    A copy takes the fold of its row among the `originals`.
+    """
     if folds < 2:
         raise InputError(f"folds must be 2 or more; got {folds}")
     rows = training.rows
-    fold = folds_of([graph.ids[row] for row in rows.tolist()], folds)
+    groups = rows if originals is None else originals[rows]
+    fold = folds_of([graph.ids[row] for row in groups.tolist()], folds)
     if len(rows) < 2:
         raise InputError(
             f"too few labelled documents to evaluate ({len(rows)}): "
             "label those that `suggest --check` lists"
         )
     if fold.min() == fold.max():
-        fold = np.arange(len(rows)) % folds
+        fold = np.unique(groups, return_inverse=True)[1] % folds
+    if fold.min() == fold.max():
+        raise InputError("the labelled documents are all copies of one, so none can be tested")
     parts = [(rows[fold != one], rows[fold == one]) for one in np.unique(fold)]
     if few:
         return [Split(one, rest) for rest, one in parts[:FEW_LABEL_RUNS]]

@@ -216,6 +216,8 @@ class Training:
     names: Names | None = None
     background: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     """The rows that someone has marked as none of the classes."""
+    stand_ins: np.ndarray | None = None
+    """Where copies have given up their labels: for each row, and for -1, the one that has them."""
 
     @classmethod
     def of(cls, classes: list[str], labels: Lists) -> Training:
@@ -241,6 +243,9 @@ class Training:
         truth[np.repeat(known, labels.sizes()), labels.items] = True
         return truth
 
+    def stand_in(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.stand_ins is None else self.stand_ins[rows]
+
     def only(self, rows: np.ndarray) -> Training:
         """The labels of these rows alone."""
         keep = np.zeros(self.labels.length, bool)
@@ -262,7 +267,8 @@ class Training:
         moved = (np.cumsum(self.sizes > 0) - 1).astype(np.int32)
         classes = [name for name, size in zip(self.classes, self.sizes, strict=True) if size]
         labels = self.labels._replace(items=moved[self.labels.items])
-        return Training(classes, labels, self.sizes[self.sizes > 0], self.total, self.several)
+        sizes = self.sizes[self.sizes > 0]
+        return Training(classes, labels, sizes, self.total, self.several, stand_ins=self.stand_ins)
 
 
 def position(ordered: list[str], name: str) -> int:

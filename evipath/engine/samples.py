@@ -47,7 +47,7 @@ def in_long_runs(inside: np.ndarray, share: float) -> np.ndarray:
     return inside & (len(inside) * share**lengths < BY_CHANCE)
 
 
-def wilson_interval(right: float, count: int) -> tuple[float, float]:
+def wilson_interval(right: float, count: float) -> tuple[float, float]:
     """For a share, at 95% confidence (Wilson, 1927). With part marks it is wider than need be."""
     square = NORMAL_95**2
     reach = NORMAL_95 * (right * (count - right) / count + square / 4) ** 0.5

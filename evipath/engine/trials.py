@@ -12,6 +12,7 @@ from evipath.engine.evaluation import Split, calibration_bands, mean_gap, scores
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method
 from evipath.engine.ranks import USUAL_DEPTH
+from evipath.engine.samples import wilson_interval
 from evipath.support.lists import Lists
 from evipath.support.parallel import map_threads
 from evipath.support.progress import advance
@@ -63,6 +64,19 @@ class Trial(NamedTuple):
 
     def f1_scores(self, classes: Sequence[str]) -> tuple[float, float, dict[str, dict]]:
         return scores_of(classes, *(each.tolist() for each in self._counts(len(classes))))
+
+    def interval(self, originals: np.ndarray) -> tuple[float, float]:
+        """Wilson's 95% interval of the micro-F1, at the sample size that its variance implies.
+
+        A document and its copies are one observation.
+        """
+        given, groups = self.choice.given, np.unique(originals[self.rows], return_inverse=True)[1]
+        right = np.bincount(groups, 2 * (given & self.hits).sum(axis=1))
+        both = np.bincount(groups, given.sum(axis=1) + self.labels.sizes())
+        score = right.sum() / both.sum()
+        variance = ((right - score * both) ** 2).sum() / both.sum() ** 2
+        size = score * (1 - score) / variance if variance > 1e-12 else len(both)
+        return wilson_interval(float(score * size), float(size))
 
     def f1_by_document(self) -> np.ndarray:
         given = self.choice.given

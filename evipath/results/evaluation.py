@@ -17,7 +17,15 @@ _HEADER = ("class", "precision", "recall", "f1", "support")
 LOST_BELOW = 0.5
 # Of more classes than fit on a screen, only the commonest are listed.
 MOST_LISTED, COMMONEST = 20, 8
-_WHERE_THEY_APPLY = ("f1_at_5", "ndcg_at_5", "precision_at_1", "ece_at_5", "by_frequency", "tested")
+_WHERE_THEY_APPLY = (
+    "f1_at_5",
+    "ndcg_at_5",
+    "precision_at_1",
+    "ece_at_5",
+    "by_frequency",
+    "tested",
+    "learnt_from",
+)
 _KINDS = {"rare": "rare (under 10)", "middling": "middling", "common": "common (100 or more)"}
 
 
@@ -113,6 +121,12 @@ class Evaluation:
     """These four are given with several labels a document."""
     by_frequency: dict[str, dict[str, Any]] | None = None
     tested: Tested | None = None
+    interval: tuple[float, float] = (0.0, 1.0)
+    """The 95% interval of the micro-F1."""
+    copies: int = 0
+    """How many labelled documents are copies or near copies of another, and so share its fold."""
+    learnt_from: int | None = None
+    """With a test set or a year: the other documents, whose labels were seen."""
     vocabulary: Vocabulary = field(default_factory=dict, compare=False)
 
     @property
@@ -141,6 +155,14 @@ class Evaluation:
 
     def frequency_rows(self) -> list[Row]:
         return [(_KINDS[kind], *of.values()) for kind, of in (self.by_frequency or {}).items()]
+
+    def certainty(self) -> str:
+        said = "The 95% interval of micro-F1 is {:.3f} to {:.3f}.".format(*self.interval)
+        if self.learnt_from:
+            said += f" It learned from {counted(self.learnt_from, 'other document')}."
+        if self.copies:
+            said += f" Kept with the original: {counted(self.copies, 'copy', 'copies')}."
+        return said
 
     def ranking(self) -> str:
         if self.f1_at_5 is None:
@@ -177,7 +199,7 @@ class Evaluation:
             f"{self.method} on {counted(self.documents, 'labelled document')}: "
             f"micro-F1 {self.micro_f1:.4f}, macro-F1 {self.macro_f1:.4f}, "
             f"calibration error {self.ece:.4f}, {self.seconds:.2f} s",
-            *(str(each) for each in (self.ranking(), self.tested) if each),
+            *(str(each) for each in (self.certainty(), self.ranking(), self.tested) if each),
         ]
         listed = list(self.per_class.items())
         if len(listed) > MOST_LISTED:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evipath.engine import samples
+from evipath.engine.copies import originals_of
 from evipath.engine.evaluation import Split
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method, check_number
@@ -91,7 +92,10 @@ def checked(method: Method, graph: Graph, training: Training, progress: Progress
     # Wide models are slow to fit, and a small sample is hardly missed.
     folds = 1 if training.is_wide and len(rows) * FOLDS <= training.total else FOLDS
     tests = [rows[fold::folds] for fold in range(min(folds, len(rows)))]
-    parts = [Split(np.setdiff1d(training.rows, test), test) for test in tests]
+    of, labelled = originals_of(graph), training.rows
+    parts = [Split(labelled[~np.isin(of[labelled], of[test])], test) for test in tests]
+    if not all(len(split.train) for split in parts):
+        return None
     trial = Trial.of(method, graph, training, parts)
     in_part = training.is_wide and training.several
     scores = trial.f1_by_document() if in_part else trial.f1_by_document() == 1

@@ -19,7 +19,7 @@ from evipath.results.predictions import Predictions, Scores
 from evipath.support.errors import InputError, Notice
 from evipath.support.records import Document
 from evipath.verbs.checks import Progress
-from evipath.verbs.outlooks import are_picked, outlook_of
+from evipath.verbs.outlooks import are_picked, fairly_judging, outlook_of
 from evipath.verbs.saves import reasons_to_save
 from evipath.verbs.vocabulary import as_seen
 from evipath.verbs.workspace import Job, Request, Workspace
@@ -112,10 +112,10 @@ def _thresholds(workspace: Workspace, job: Job, precision: float) -> np.ndarray:
         progress = Progress.of(job.edition)
         if training.is_wide:
             chosen = not training.total or are_picked(store, progress, job.graph, training)
-            lowest = common_threshold(job.model, job.cut, precision)
+            lowest = common_threshold(fairly_judging(job), job.cut, precision)
             thresholds = np.full(len(training.classes), lowest)
         else:
-            outlook = outlook_of(store, progress, job.model, job.graph, training)
+            outlook = outlook_of(store, progress, fairly_judging(job))
             chosen, thresholds = outlook.chosen, precise_thresholds(outlook, precision)
     if chosen:
         source = "chosen labels" if training.total else "class names"

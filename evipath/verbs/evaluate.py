@@ -6,17 +6,21 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evipath.engine import ablation, evaluation, selection
+from evipath.engine.copies import originals_of, to_learn_from
 from evipath.engine.graph import Graph, Training
 from evipath.engine.method import Method
 from evipath.engine.timer import timed
 from evipath.engine.trials import TOP, Trial, enough_of
 from evipath.graph.store import Store
 from evipath.results.evaluation import Diagnosis, Estimate, Evaluation, Gains, Tested
+from evipath.support.errors import InputError
 from evipath.support.lists import Lists
 from evipath.verbs.checks import checked, surveyed
 from evipath.verbs.editions import Subset
+from evipath.verbs.held_out import TestSet, from_year, with_test_set
 from evipath.verbs.outlooks import outlook_of
 from evipath.verbs.review import candidates
 from evipath.verbs.workspace import Workspace
@@ -33,14 +37,38 @@ def evaluated(
     classes: Subset,
     folds: int,
     few_labels: bool,
-    test: object,
+    test: TestSet | None,
     since: int | None,
 ) -> tuple[Evaluation, Callable[[], Gains]]:
     """The result, and a way to run the further folds that tell what each kind of evidence adds."""
+    if (test is not None) + (since is not None) + few_labels > 1:
+        raise InputError("give only one of a test set, a year and few labels")
+    if test is None:
+        return _evaluated(workspace, method, classes, folds, few_labels, None, since)
+    with with_test_set(workspace, test) as (place, ids):
+        return _evaluated(place, method, classes, folds, False, ids, None)
+
+
+def _evaluated(
+    workspace: Workspace,
+    method: Method,
+    classes: Subset,
+    folds: int,
+    few_labels: bool,
+    ids: list[str] | None,
+    since: int | None,
+) -> tuple[Evaluation, Callable[[], Gains]]:
     graph, training, progress = surveyed(workspace, method, classes)
-    parts = evaluation.splits(graph, training, folds, few_labels)
+    originals = originals_of(graph)
+    if ids is not None:
+        parts = [_apart(training, originals, training.rows, [*map(graph.row, ids)])]
+    elif since is not None:
+        parts = [_apart(training, originals, *from_year(workspace.store, graph, training, since))]
+    else:
+        parts = evaluation.splits(graph, training, folds, few_labels, originals)
+    is_own = ids is not None or since is not None
     folds = len(parts)
-    if training.is_wide:
+    if training.is_wide and not is_own:
         parts = enough_of(parts, ENOUGH_WHEN_WIDE)
     trial, seconds = timed(lambda: Trial.of(method, graph, training, parts))
     micro, macro, per_class = trial.f1_scores(training.classes)
@@ -48,20 +76,37 @@ def evaluated(
     found = _diagnosis(workspace.store, graph, training, trial, len(parts[0].train))
     result = Evaluation(method.name, training.total, micro, macro, ece, per_class, seconds, found)
     result.vocabulary = workspace.edition.vocabulary()
+    result.interval = trial.interval(originals)
+    result.copies = training.total - len(np.unique(originals[training.rows]))
     if training.several:
         vars(result).update(trial.top_five())
     if training.several or training.is_wide:
         result.by_frequency = trial.by_frequency(training.sizes)
-    if training.is_wide:
+    if is_own:
+        result.documents, result.learnt_from = len(trial.rows), len(parts[0].train)
+    elif training.is_wide:
         result.tested = Tested(len(trial.rows), len(parts), folds)
-    if len(progress.waiting):
+    if len(progress.waiting) and not is_own:
         if not training.is_wide:
-            model = method.fit(graph, training)
-            outlook = outlook_of(workspace.store, progress, model, graph, training)
+            model = method.fit(graph, to_learn_from(graph, training))
+            outlook = outlook_of(workspace.store, progress, model)
             if outlook.chosen:
                 result.estimate = _estimate(outlook.expected(), training, len(progress.waiting))
         result.check = checked(method, graph, training, progress)
     return result, partial(_gains, method, graph, training, parts)
+
+
+def _apart(
+    training: Training, originals: np.ndarray, train: ArrayLike, test: ArrayLike
+) -> evaluation.Split:
+    """Neither a tested document nor a copy of one is learned from."""
+    tested, others = np.intersect1d(test, training.rows).astype(int), np.asarray(train)
+    if not len(tested):
+        raise InputError("no document of the test set has a label")
+    others = others[~np.isin(originals[others], originals[tested])]
+    if not len(others):
+        raise InputError("the test set leaves no labelled document to learn from")
+    return evaluation.Split(others, tested)
 
 
 def _estimate(expected: evaluation.HeldOut, training: Training, documents: int) -> Estimate:

@@ -17,7 +17,7 @@ from evipath.support.errors import StoreError
 from evipath.support.lists import is_among, pair_keys
 
 # Part of each fit's name. Raise it when what a method fits changes meaning.
-FIT_VERSION = 4
+FIT_VERSION = 5
 # Up to this many labelled documents times classes, a fit takes a second or so: any change refits.
 QUICK_FIT = 400_000
 FEWEST_CLASSES_COUNTED = 16

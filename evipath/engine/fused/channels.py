@@ -80,7 +80,10 @@ class Channels:
     def work(self, queries: Queries, rule_votes: np.ndarray | None = None) -> Workings:
         classes, used = len(self.training.classes), self.used
         evidence = np.zeros((len(queries.rows), WIDTH + bool(self.space), classes))
-        views, rows = self._held.views[queries.rows], self.design.rows(queries)
+        views, rows = (
+            self._held.views[self.training.stand_in(queries.rows)],
+            self.design.rows(queries),
+        )
         dense = dense_rows(self.space, queries)
         words = votes = likeness = None
         if self.examples:

@@ -29,10 +29,13 @@ class Fused(FusedSettings, Method):
         return None
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
+        from evipath.engine.copies import to_learn_from
         from evipath.engine.fused.blend import learn_all
         from evipath.engine.fused.wide.model import learn_wide
 
-        return (learn_wide if training.is_wide else learn_all)(self, graph, training) | {
+        seen = to_learn_from(graph, training)
+        return (learn_wide if training.is_wide else learn_all)(self, graph, seen) | {
+            "once each": np.array(seen is not training),
             "bulk": _bulk(graph),
             "wiring": np.array(graph.wiring, np.uint64),
             "encoder": packed_names([self.model_of(graph)]),
@@ -67,13 +70,14 @@ class Fused(FusedSettings, Method):
         }
 
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
-        if training.is_wide:
-            from evipath.engine.fused.wide.model import WideModel
-
-            return WideModel(self, graph, training, fitted)
+        from evipath.engine.copy_models import once_each
         from evipath.engine.fused.model import FusedModel
+        from evipath.engine.fused.wide.model import WideModel
 
-        return FusedModel(self, graph, training, fitted)
+        kind = WideModel if training.is_wide else FusedModel
+        if not fitted["once each"]:
+            return kind(self, graph, training, fitted)
+        return once_each(lambda seen: kind(self, graph, seen, fitted), graph, training)
 
 
 def _bulk(graph: Graph) -> np.ndarray:

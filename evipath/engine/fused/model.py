@@ -125,7 +125,8 @@ class FusedModel(Model):
     def locate(self, queries: Queries) -> Located | None:
         if not self.atlas:
             return None
-        places, views, fitted = self.atlas.places(queries), self._views[queries.rows], self.fitted
+        places, fitted = self.atlas.places(queries), self.fitted
+        views = self._views[self.training.stand_in(queries.rows)]
         flat = flattened(places.points)
         directions = unit(lenses_of(self.atlas).middle(flat))
         count, _, classes = fitted["guesses"].shape[1:]

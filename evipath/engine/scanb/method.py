@@ -27,9 +27,10 @@ class Scanb(ScanbSettings, Method):
         return Reach(path_dsets=True, vocabulary=True)
 
     def learn(self, graph: Graph, training: Training) -> Fitted:
+        from evipath.engine.copies import to_learn_from
         from evipath.engine.scanb.learned import learn_weights
 
-        return learn_weights(self, graph, training)
+        return learn_weights(self, graph, to_learn_from(graph, training))
 
     def model(self, graph: Graph, training: Training, fitted: Fitted) -> Model:
         from evipath.engine.scanb.learned import LearnedScanb

@@ -104,7 +104,8 @@ class Measurer:
         )
         lanes, rows, views = self.lanes[lists.classes], _nothing(0), np.zeros(0, int)
         if self.machines:
-            rows, views = design_of(self.graph).rows(queries), self._views[queries.rows]
+            rows = design_of(self.graph).rows(queries)
+            views = self._views[self.training.stand_in(queries.rows)]
             dense = np.empty((rows.length, 0), np.float32)
             scores = linear.seen_from(
                 views, self.machines.scores(rows, dense, self.columns, self.linear_count)
