@@ -20,6 +20,10 @@ from evipath.support.records import TABLE, TREE, Corpus, Document, Reading, Reco
 # The module with the tags of each export that has its own.
 _TAGGED = dict.fromkeys(FORMATS, "spreadsheets") | {
     "BibTeX": "bibtex",
+    "CSL-JSON": "csl",
+    "Dublin Core": "dublin_core",
+    "EndNote XML": "endnote_xml",
+    "EndNote tagged": "endnote_tags",
     "MARC": "marc",
     "MEDLINE": "medline",
     "RIS": "ris",

@@ -130,7 +130,8 @@ class Account(NamedTuple):
         plain: dict[str, Any] = {"label": self.label, "confidence": self.confidence}
         if vocabulary:
             plain["name"] = names_of([self.label], vocabulary)
-        return plain | self.summary | {"evidence": [each.to_dict() for each in self.evidence]}
+        plain |= {name: value for name, value in self.summary.items() if name != "cache"}
+        return plain | {"evidence": [each.to_dict() for each in self.evidence]}
 
 
 class Subject(NamedTuple):

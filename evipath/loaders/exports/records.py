@@ -128,7 +128,12 @@ def corpus_of(
     if options.label is None:  # a column that the user added
         label = next((field for field in ("label", "class") if field in present), "")
         is_ours = len(theirs) < len(records)
-        if decided_in and not is_ours and (not label or label in decided_in):
+        if (
+            decided_in
+            and not is_ours
+            and options.labels is None
+            and (not label or label in decided_in)
+        ):
             label = label if decided_in == [label] else DECISION
     id = chosen("id", options.id) if options.id else ""
     text = None if options.text is None else tuple(chosen("text", each) for each in options.text)
