@@ -240,7 +240,8 @@ class Workspace:
                 edition.parts.values["leaks"] = request.leaks
             leaks, analyser = edition.leaks(live=bool(reach)), edition.contents.analyser
             analysed = [Unstored.of(cleaned(each, leaks, analyser), analyser) for each in documents]
-            if reach:
+            # The search for leaks may have taken a snapshot meanwhile.
+            if reach and _live_reach(edition, request, len(ids) + len(documents)):
                 require_documents(self.store, ids)
                 wanted = [*analysed, probe(leaks)] if leaks.values else analysed
                 graph = edition.contents.live.fetch(ids, wanted, reach)
