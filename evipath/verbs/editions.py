@@ -9,6 +9,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -19,7 +20,7 @@ from evipath.engine.names import Names
 from evipath.graph.store import EDITS, ENCODER, Store, Version
 from evipath.ingest.labels import class_spellings
 from evipath.queries import feeds
-from evipath.support.errors import InputError
+from evipath.support.errors import InputError, StoreError
 from evipath.text.analyser import Analyser
 from evipath.verbs import notices
 from evipath.verbs.fits import digests
@@ -255,7 +256,12 @@ class Edition:
     def keep_verdict(self) -> None:
         """Outside any reading, since it writes."""
         if verdict := self.parts.values.pop("verdict to keep", None):
-            verdict.keep(self.contents.store, self.labels(None), self.settings.get(EDITS, 0))
+            store, labels = self.contents.store, self.labels(None)
+            with suppress(StoreError), store.writing(wait=False):
+                is_current = store.version() == self.version
+                verdict.keep(store, labels, self.settings.get(EDITS, 0))
+                if is_current:  # our own write outdates no model
+                    self.version = store.version()
 
     def snapshot(self, classes: Subset) -> tuple[Graph, Training]:
         self.contents.graph()

@@ -6,7 +6,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ from evipath.engine.leaks import Leaks, leaks_of
 from evipath.graph.store import Store
 from evipath.queries import feeds
 from evipath.queries.unstored import Unstored
-from evipath.support.errors import StoreError
 from evipath.support.lists import Lists, pair_keys
 from evipath.support.records import Document
 from evipath.text.analyser import Analyser, is_verbatim
@@ -69,8 +67,7 @@ class Verdict(NamedTuple):
     def keep(self, store: Store, labels: Training, edits: int) -> None:
         verdict = np.frombuffer(json.dumps(self).encode(), np.uint8)
         arrays = {"verdict": verdict, "labelled": _keys(labels), "edits": np.array(edits)}
-        with suppress(StoreError), store.writing(wait=False):
-            store.write_arrays(VERDICT, arrays)
+        store.write_arrays(VERDICT, arrays)
 
     def unnamed(self, store: Store, settings: Mapping[str, Any]) -> Leaks:
         """Less those in fields that were named with `--text`."""
