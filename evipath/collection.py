@@ -22,6 +22,7 @@ from evipath.queries import lookup
 from evipath.queries.feeds import labels_by_number
 from evipath.render.files import Outputs
 from evipath.results.history import History
+from evipath.results.merges import Merges
 from evipath.results.summaries import Info, LoadReport
 from evipath.support.errors import InputError
 from evipath.support.limits import check_name
@@ -108,6 +109,7 @@ class Collection:
         `vocabulary` names classes: a table of id, name and description, a list of names, or a
         dict from id to name; or a SKOS or MeSH file. It needs no source, and adds to the last.
         A label from a person or a table of labels stays, unless `overwrite_labels` is set.
+        A bad record stops the load; `skip_bad=True` loads the rest, and lists what it left.
 
         With no source, `label` and `text` switch those fields for the whole collection.
         """
@@ -340,8 +342,24 @@ class Collection:
         """
         return edits.rename(self.store, [old] if isinstance(old, str) else list(old), new)
 
+    def merges(self) -> Merges:
+        """The records of each document that was merged from several, with their own labels."""
+        from evipath.ingest.merges import merges
+
+        return merges(self.store)
+
+    @showing_progress()
+    def split(self, id: str) -> list[str]:
+        """Make a document of each record that was merged into this one, and return their ids.
+
+        No later load merges them again. A label from a person or a table stays with `id`.
+        """
+        from evipath.ingest.merges import split
+
+        return lookup.by_any_name(self.store, [id], lambda ids: split(self.store, ids[0]))[1]
+
     def history(self) -> History:
-        """The loads, labels, deletions, renamings and changes of roles that can be undone."""
+        """The loads, edits and changes of roles that can be undone."""
         with self.store.reading():
             return History(self.store.steps())
 

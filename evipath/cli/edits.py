@@ -59,6 +59,25 @@ def rename(
         print(f"Relabelled {counted(collection.rename(classes[:-1], classes[-1]), 'document')}.")
 
 
+def merges(store: Store, as_json: AsJson = False, name: CollectionName = None) -> None:
+    """List the records that were merged into one document, and any conflict of their labels."""
+    with opened(store, name) as collection:
+        found = collection.merges()
+    text = found.to_text() if len(found) else "No records were merged."
+    show(found if as_json else text, as_json)
+
+
+def split(
+    store: Store, id: Annotated[str, Argument(metavar="ID")], name: CollectionName = None
+) -> None:
+    """Make a document of each record that was merged into this one. No load merges them again."""
+    from evipath.results.tables import printable
+
+    with opened(store, name) as collection:
+        ids = collection.split(id)
+    print(printable(f"Split into {len(ids):,} documents: {', '.join(ids)}"))
+
+
 def history(store: Store, as_json: AsJson = False, name: CollectionName = None) -> None:
     """List the steps that `undo` can take back: the last 1,000, up to 1 GiB."""
     with opened(store, name) as collection:
@@ -67,7 +86,7 @@ def history(store: Store, as_json: AsJson = False, name: CollectionName = None) 
 
 
 def undo(store: Store, name: CollectionName = None) -> None:
-    """Take back the last load, label, deletion, renaming or change of roles."""
+    """Take back the last load, label, deletion, split, renaming or change of roles."""
     from evipath.results.tables import printable
 
     with opened(store, name) as collection:
@@ -75,4 +94,4 @@ def undo(store: Store, name: CollectionName = None) -> None:
     print(printable(f"Took back the {step.kind}: {step.summary}"))
 
 
-COMMANDS = (label, delete, rename, history, undo)
+COMMANDS = (label, delete, rename, merges, split, history, undo)

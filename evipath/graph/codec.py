@@ -53,6 +53,10 @@ def document_as_plain(document: Document) -> dict[str, Any]:
         plain["aliases"] = document.aliases
     if work := document.work:
         plain["work"] = [work.format, *map(_trimmed, (work.own, *work.cited))]
+    if document.parts:
+        plain["parts"] = [(part.id, document_as_plain(part)) for part in document.parts]
+    if document.apart:
+        plain["apart"] = document.apart
     if document.records:
         plain["records"] = _records_as_plain(document)
     return plain
@@ -63,6 +67,8 @@ def document_from_plain(id: str, plain: dict[str, Any]) -> Document:
     for name, value in plain.items():
         if isinstance(value, list):
             plain[name] = tuple(value)
+    if "parts" in plain:
+        plain["parts"] = tuple(document_from_plain(*part) for part in plain["parts"])
     if "work" in plain:
         format, *listed = plain["work"]
         own, *cited = (Citation(tuple(ids), tuple(by), *rest) for ids, by, *rest in listed)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from evipath.support.records import Citation
 from evipath.text.identifiers import DOI, OTHER, kind_of
 from evipath.text.names import letters, same_author, same_venue, similar_titles, surname_and_initial
+from evipath.text.titles import numbered_apart, same_markers, shortens
 
 # A title with fewer letters, such as "Introduction", needs its author and year to agree as well.
 TELLING_TITLE = 25
@@ -48,6 +49,7 @@ class Catalogue:
         found = self._under(reference.ids)
         if len(found) > 1:
             found = self._passing(reference, found, _same_authors) or found
+            found = [n for n in found if not _pages_clash(reference, self.works[n])] or found
         tiers = (_page_keys, _fits_page), (_title_keys, _fits_title), (_volume_keys, _fits_volume)
         for keys, test in () if found else tiers:
             if found := self._passing(reference, self._under(keys(reference)), test):
@@ -181,13 +183,46 @@ def _fits_volume(reference: Citation, work: Citation) -> bool:
     return _same_authors(reference, work) and same_venue(reference.source, work.source)
 
 
+def share_an_id(one: Citation, other: Citation) -> bool:
+    return any(id in other.ids for id in one.ids)
+
+
+def are_different(one: Citation, other: Citation, by_details: bool) -> bool:
+    """Whether no third record can make one work of them. `by_details` is for one without an id."""
+    if share_an_id(one, other):
+        return not _may_share_an_id(one, other)
+    if not by_details:
+        return all(any(kind_of(id) == DOI for id in work.ids) for work in (one, other))
+    elsewhere = _differ(one.volume, other.volume) or (
+        _pages_clash(one, other) and not (one.volume and other.volume)
+    )
+    return _ids_clash(one, other) or elsewhere or numbered_apart(one.title, other.title)
+
+
 def _may_share_an_id(one: Citation, other: Citation) -> bool:
-    """The abstracts of one supplement often share its DOI, and are different works."""
+    """A book's chapters and a supplement's abstracts often share its DOI."""
     if any(kind_of(id) != DOI for id in one.ids if id in other.ids):
         return True
+    if not (one.title and other.title) or letters(one.title) == letters(other.title):
+        return True
+    if numbered_apart(one.title, other.title):
+        return False
+    if similar_titles(one.title, other.title):
+        return bool(one.volume or other.volume) or not _pages_clash(one, other)
     others = one.authors and other.authors and not _same_first_surname(one, other)
-    return not (_titles_clash(one, other) and (others or _ids_clash(one, other)))
+    if others or _ids_clash(one, other) or _pages_clash(one, other):
+        return False
+    # A translated title has the same author and page, or else PubMed's brackets. A page such as
+    # S12 is a supplement's, and holds several abstracts.
+    paged = (
+        (one.page.isdigit() and one.page == other.page)
+        or (one.article and one.article in (other.article, other.page))
+        or (other.article and other.article == one.page)
+    )
+    translated = paged or one.title.startswith("[") != other.title.startswith("[")
+    return shortens(one.title, other.title) or bool(translated and _same_first_surname(one, other))
 
 
 def _is_second_record(one: Citation, other: Citation) -> bool:
-    return _same_title(one, other) and _fits_title(one, other)
+    alike = _same_title(one, other) and same_markers(one.title, other.title)
+    return alike and _fits_title(one, other)

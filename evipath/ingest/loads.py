@@ -6,11 +6,15 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evipath.graph.store import WITHHELD, Change, Store
+import numpy as np
+
+from evipath.graph.store import WITHHELD, Change, Labelling, Store
 from evipath.ingest import evidence
 from evipath.ingest.history import Work, commit
 from evipath.ingest.inverses import Inverse
 from evipath.ingest.label_plans import offered_labels, plan_classes, plan_labels
+from evipath.ingest.parts import same_parts
+from evipath.ingest.reference_notes import NO_MATCH
 from evipath.ingest.validation import checked
 from evipath.results.summaries import Loaded
 from evipath.results.tables import counted, some_of
@@ -80,10 +84,36 @@ def load(store: Store, corpus: Corpus, order: Order | None = None) -> Loaded:
         )
         present = store.labellings(ids) | change.labellings
         plan_labels(present, offered, change, loaded, order.overwrite_labels)
+        _take_back_labels(corpus.unlabelled, present, offered, change, loaded)
+        if not stored and _cites_none_of_its_own(corpus):
+            loaded.notes.append(NO_MATCH)
         change.counts = count_terms(change.documents, analyser)
         read = [d.id for d in documents if d.fields is not None and d.id not in corpus.rematched]
         commit(store, change, _work(store, order, corpus, loaded), read or None, order.also)
     return loaded
+
+
+def _take_back_labels(
+    ids: Collection[str],
+    present: Mapping[str, Labelling],
+    offered: Mapping[str, Labelling],
+    change: Change,
+    loaded: Loaded,
+) -> None:
+    for id in ids:
+        old = present.get(id)
+        if old and old.labels and old.origin == "source" and not offered[id].labels:
+            change.labellings[id] = Labelling()
+            loaded.relabelled += 1
+
+
+def _cites_none_of_its_own(corpus: Corpus) -> bool:
+    """Of plain tables and links; exports are told as they are matched."""
+    if corpus.withheld is not None or not len(corpus.links) or len(corpus.documents) < 2:
+        return False
+    ids = {document.id for document in corpus.documents}
+    inside = np.array([id in ids for id in corpus.links.ids])
+    return not (inside[corpus.links.sources] & inside[corpus.links.targets]).any()
 
 
 def _work(store: Store, order: Order, corpus: Corpus, loaded: Loaded) -> Work:
@@ -91,6 +121,8 @@ def _work(store: Store, order: Order, corpus: Corpus, loaded: Loaded) -> Work:
         f"{some_of(order.names) or 'from Python'}: {loaded.added:,} added, "
         f"{loaded.replaced:,} replaced, {loaded.relabelled:,} relabelled"
     )
+    if order.kind == "split":
+        summary = f"{some_of(order.names)} into {loaded.added + 1:,} documents"
     if order.vocabulary:
         summary += f", {counted(len(order.vocabulary), 'class', 'classes')} named"
     marks = [mark_of(" ".join(order.sources))] if order.sources else []
@@ -151,7 +183,7 @@ def _plan_documents(
             continue
         new = evidence.withholding(_updated(old, document), withheld)
         same = replace(new, aliases=old.aliases) == old and len(new.aliases) <= len(old.aliases)
-        if same and evidence.are_same(old.records, new.records):
+        if same and evidence.are_same(old.records, new.records) and same_parts(old, new):
             loaded.unchanged += 1
             continue
         change.documents.append(new)
@@ -179,7 +211,9 @@ def _updated(old: Document, given: Document) -> Document:
         title=given.title or (old.title if keeps_title else ""),
         elements=text_from.elements or None,
         references=old.references if given.references is None else (*given.references,),
-        aliases=preferred_first([*old.aliases, *given.aliases]),
+        aliases=preferred_first([*(() if given.apart else old.aliases), *given.aliases]),
+        parts=given.parts if given.work else old.parts,
+        apart=given.apart or old.apart,
         work=given.work or old.work,
         records=text_from.records,
     )

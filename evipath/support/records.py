@@ -168,6 +168,10 @@ class Document:
     """Where `labels` came from. In a load, None stands for the source's field."""
     echo: bool = field(default=False, repr=False, compare=False)
     """It is read from a file that evipath wrote, so it has no news of a stored document's text."""
+    parts: tuple[Document, ...] = field(default=(), repr=False, compare=False)
+    """Where several records were merged: the document that each made alone."""
+    apart: tuple[str, ...] = field(default=(), repr=False)
+    """The ids that it was split from. Documents that share one never merge."""
 
     @property
     def record(self) -> Record:
@@ -245,6 +249,8 @@ class Corpus:
     """Stored documents that turned out to be second records, with the id of the first."""
     rematched: set[str] = field(default_factory=set)
     """Stored documents that are among `documents` only because their references match anew."""
+    unlabelled: set[str] = field(default_factory=set)
+    """Documents whose records no longer bear out a label that one of them gave."""
     unlinks: Links = field(default_factory=Links)
     """Stored links that `links` has under a better name."""
     match_rate: MatchRate | None = None

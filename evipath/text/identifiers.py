@@ -13,7 +13,9 @@ OTHER = _KINDS.groups + 1
 DOI = 1
 
 _DOI = re.compile(r"10\.\d{4,9}(?:/|%2[fF])[^\s\"]+")
-_DOI_LEAD = re.compile(r"(?i)(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|(?:info:)?doi[\s:/]*)*")
+_DOI_LEAD = re.compile(
+    r"(?i)(?:(?:https?://)?(?:dx[.-]|www\.)?doi[.-]org[\w.:-]*/+|(?:info:|urn:)?doi[\s:/]*)*"
+)
 _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), prefix)
     for pattern, prefix in (
@@ -73,6 +75,8 @@ def _tidy_doi(doi: str) -> str:
     """A DOI may hold brackets, but one that it never opened belongs to the text around it."""
     doi = html.unescape(unquote(doi)).replace("\\_", "_").lower().rstrip(".,;:")
     doi = re.sub("[\u2010-\u2015\u2212]", "-", doi)  # as typesetters print a hyphen
+    doi = re.sub("/+", "/", doi, count=1)  # some publishers once doubled the first slash
+    doi = re.sub("[\u00ad\u200b-\u200d\ufeff]", "", doi)  # unseen places to break a line
     for opening, closing in "()", "[]", "{}", "<>":
         if doi.endswith(closing) and doi.count(closing) > doi.count(opening):
             doi = doi[:-1].rstrip(".,;:")
