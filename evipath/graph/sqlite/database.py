@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from evipath.graph.store import FORMAT_VERSION
 from evipath.support.errors import MissingStore, StoreError
@@ -21,6 +23,13 @@ WAIT_SECONDS = 600
 
 _open_databases: weakref.WeakSet[Database] = weakref.WeakSet()
 _held_for_fork: list[Database] = []
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite allows no host in a URI, so the server of a Windows network path goes in the path."""
+    # Windows may resolve a path to its long form, which begins with a "?".
+    name = re.sub(r"^//\?/(?:UNC(/)|(?=\w:))", r"\1\1", path.as_posix())
+    return "file://" + quote(os.fsencode(name if name.startswith("/") else f"/{name}"), "/:")
 
 
 class _Connection(sqlite3.Connection):
@@ -153,7 +162,7 @@ class Database:
         mode = "immutable=1" if frozen else "mode=rwc" if create else "mode=rw"
         before = self._file(frozen)
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?{mode}",
+            f"{file_uri(self.path)}?{mode}",
             uri=True,
             timeout=1,
             isolation_level=None,
