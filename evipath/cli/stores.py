@@ -38,6 +38,9 @@ def load(
     overwrite_labels: Annotated[
         bool, Option("--overwrite-labels", help="Let the source's labels replace any others.")
     ] = False,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Leave out bad records and files, and list them.")
+    ] = False,
     node_label: Annotated[
         str | None, _field("Read your own nodes with this label from a Neo4j URL.", "LABEL")
     ] = None,
@@ -71,6 +74,7 @@ def load(
             references=references,
             language=language,
             overwrite_labels=overwrite_labels,
+            skip_bad=skip_bad,
             node_label=node_label,
             link_type=link_type,
             source_collection=from_collection or name,

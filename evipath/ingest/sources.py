@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from evipath.graph.neo4j.server import Server
     from evipath.loaders import LinkSource
+    from evipath.loaders.label_tables import LabelTable
     from evipath.results.predictions import Prediction
 
 
@@ -44,6 +45,21 @@ class Selection:
 
 @collector_paused()
 def load_sources(
+    store: Store,
+    sources: Sequence[Any],
+    links: LinkSource | None,
+    selection: Selection,
+    order: Order,
+    options: dict[str, Any],
+) -> Loaded:
+    from evipath.loaders.bad_records import bad_records
+
+    with bad_records(bool(options.get("skip_bad"))) as left_out:
+        loaded = _load_sources(store, sources, links, selection, order, options)
+    return replace(loaded, bad_records=left_out)
+
+
+def _load_sources(
     store: Store,
     sources: Sequence[Any],
     links: LinkSource | None,
@@ -137,6 +153,8 @@ def _load_files(
     options: dict[str, Any],
     order: Order,
 ) -> Loaded:
+    from evipath.ingest.sound_documents import only_sound
+
     sheet = None
     if options.get("labels") is not None:
         from evipath.loaders.label_tables import LabelTable
@@ -147,6 +165,19 @@ def _load_files(
     order.content = "" if store.files() else content_mark(corpus)
     _silence_echoes(store, corpus)
     corpus = _with_roles(store, corpus, options)
+    creates = bool(sources) or links is not None
+    if options.get("skip_bad"):
+        return _load_corpus(store, only_sound(corpus), sheet, order, creates)
+    try:
+        return _load_corpus(store, corpus, sheet, order, creates)
+    except InputError:
+        only_sound(corpus)  # If one record is at fault, this says how to leave it out.
+        raise
+
+
+def _load_corpus(
+    store: Store, corpus: Corpus, sheet: LabelTable | None, order: Order, creates: bool
+) -> Loaded:
     if not sheet and not needs_reconciling(store, corpus):
         return load(store, corpus, order)
     # Bad input is refused before a store is made for it. Records may still share an id here.
@@ -155,7 +186,7 @@ def _load_files(
         if document.work:
             check_document(document)
     Analyser(order.language or "none")
-    with store.writing(create=bool(sources) or links is not None):
+    with store.writing(create=creates):
         stored = store.documents() if store.settings() else {}
         corpus = replace(reconciled(store, stored, corpus), answered=corpus.answered)
         unmatched = sheet.apply(corpus, stored) if sheet else []
@@ -248,7 +279,7 @@ def source_marks(sources: Iterable[object]) -> list[str]:
 
 
 def _is_given(option: object) -> bool:
-    return option is not None and not (isinstance(option, str | list | tuple) and not option)
+    return option is not None and not (isinstance(option, str | list | tuple | bool) and not option)
 
 
 def _is_server(source: object) -> bool:

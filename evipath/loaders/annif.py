@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from evipath.loaders import columns
+from evipath.loaders.bad_records import bad_record
 from evipath.loaders.cells import Table
 from evipath.loaders.files import InputFile, describe
 from evipath.loaders.options import LoadOptions
@@ -109,9 +110,9 @@ def _short_texts(file: InputFile) -> Table:
             if strays := [
                 uri for uri in uris.split() if not re.fullmatch(r"<\S+>|\w+:[^<>]+", uri)
             ]:
-                raise InputError(
-                    f"{file.name}, line {number}: expected URIs after the tab; got {strays[0]!r}"
-                )
+                fault = f"expected URIs after the tab; got {strays[0]!r}"
+                bad_record(InputError(f"{file.name}, line {number}: {fault}"))
+                continue
             texts.append(text)
             subjects.append([bare_uri(uri) for uri in uris.split()])
             numbers.append(number)

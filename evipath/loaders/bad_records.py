@@ -26,12 +26,22 @@ def bad_record(error: InputError) -> None:
     left_out.append(message)
 
 
+def is_skipping() -> bool:
+    return _left_out.get() is not None
+
+
 @contextmanager
 def bad_records(skip: bool) -> Iterator[list[str]]:
-    """With `skip`, the list receives what `bad_record` is given inside the block."""
+    """With `skip`, the list receives what `bad_record` is given inside the block.
+
+    A block around this one gets them too, unless this one fails: a second try notes none twice.
+    """
+    outer = _left_out.get()
     left_out: list[str] = []
     token = _left_out.set(left_out if skip else None)
     try:
         yield left_out
     finally:
         _left_out.reset(token)
+    if outer is not None:
+        outer += left_out

@@ -14,9 +14,11 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from evipath.loaders import columns, tables
+from evipath.loaders.bad_records import bad_record, is_skipping
 from evipath.loaders.cells import QUOTED_CELL, Table
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
+from evipath.loaders.quotes import with_sound_quotes
 from evipath.support.errors import InputError
 from evipath.support.records import Corpus
 
@@ -55,8 +57,8 @@ def parse_text(text: str, name: str, separators: str = SEPARATORS) -> Table:
     if separator != "\t" and f'{separator} "' in text and header.cells[-1].startswith(" "):
         # Typed with a space after each separator, which would hide the opening quotes.
         text = re.sub(rf"(?m)(?:^|(?<=[{separator}])) *({QUOTED_CELL})", r"\1", text)
-    quoted = _uses_quotes(text, header, name)
-    cells, numbers = _records(text.encode(), header, quoted, name)
+    quoted = with_sound_quotes(text, separator, len(names), name, header.row + 1)
+    cells, numbers = _records((quoted or text).encode(), header, quoted is not None, name)
     while names and not names[-1] and not any(cells[-1].unique().to_pylist()):
         del names[-1], cells[-1]
     return Table(name, names, cells, numbers)
@@ -90,38 +92,27 @@ def _rows(sample: str, separator: str) -> Iterator[_Header]:
         yield _Header(separator, cells, number, stream.tell())
 
 
-def _uses_quotes(text: str, header: _Header, name: str) -> bool:
-    """Refuse a quote that is left open: Arrow would take the rows after it for one cell."""
-    inside = f"[^{header.separator}\\n]"
-    cell = f"(?<!{inside}){QUOTED_CELL}(?= *(?!{inside}))"
-    sound = re.match(f'(?:[^"]++|{cell}|(?<={inside})")*+', text)
-    end = sound.end() if sound else 0
-    if end == len(text):
-        return True
-    before, cells = re.subn(cell, "", text[:end])
-    if header.separator == "\t" and text.endswith("\n") and not cells:
-        return False  # Plain TSV has no quoting, so a text may begin with a quotation.
-    row = header.row + 1 + before.count("\n")
-    raise InputError(
-        f"{name}, row {row}: a quoted cell is not closed at its end; "
-        "the file is truncated, or a quote inside the cell is not doubled"
-    )
-
-
 def _records(
     data: bytes, header: _Header, quoted: bool, name: str
 ) -> tuple[list[pa.ChunkedArray], Sequence[int]]:
     """The columns under the header, and the number that a spreadsheet shows for each row."""
     names = [str(at) for at in range(len(header.cells))]
-    blank: list[int] = []
-    ragged: list[arrow_csv.InvalidRow] = []
+    left_out: list[int] = []
+    ragged: list[InputError] = []
+    goes_on = is_skipping()
 
     def on_other_width(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(f' \t"{header.separator}'):
-            ragged.append(row)
-            return "error"
-        blank.append(row.number - 1)
-        return "skip"
+        left_out.append(row.number - 1)
+        if not row.text.strip(f' \t"{header.separator}'):
+            return "skip"
+        ragged.append(
+            InputError(
+                f"{name}, row {header.row + row.number}: {row.actual_columns} cells where "
+                f"the header has {len(names)}; the row is cut short, or a cell that holds "
+                f"{header.separator!r} lacks quotes"
+            )
+        )
+        return "skip" if goes_on else "error"
 
     try:
         table = arrow_csv.read_csv(
@@ -140,12 +131,10 @@ def _records(
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
     except pa.ArrowException as error:
-        if not ragged:
-            raise InputError(f"{name}: not a table: {str(error).splitlines()[0]}") from error
-        raise InputError(
-            f"{name}, row {header.row + ragged[0].number}: {ragged[0].actual_columns} cells where "
-            f"the header has {len(names)}; the row is cut short, or a cell that holds "
-            f"{header.separator!r} lacks quotes"
-        ) from None
-    numbers = range(header.row + 1, header.row + 1 + len(table) + len(blank))
-    return table.columns, np.delete(numbers, blank).tolist() if blank else numbers
+        if ragged:
+            bad_record(ragged[0])
+        raise InputError(f"{name}: not a table: {str(error).splitlines()[0]}") from error
+    for fault in ragged:
+        bad_record(fault)
+    numbers = range(header.row + 1, header.row + 1 + len(table) + len(left_out))
+    return table.columns, np.delete(numbers, left_out).tolist() if left_out else numbers

@@ -17,9 +17,32 @@ from typing import IO, cast
 from evipath.support.errors import InputError
 
 MAX_UNPACKED_BYTES = 4 << 30
+MAX_EXPANSION = 200  # Text packs to a fifth or so, and a table of zeros to a hundredth.
+ANY_EXPANSION_BYTES = 16 << 20
+MAX_BLANK_BYTES = 4 << 20
 HEAD_BYTES = 1 << 16
-_CHUNK_BYTES = 1 << 24
+_CHUNK_BYTES = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    """Refuse a small file that would fill the memory, before it does."""
+    if unpacked > max(ANY_EXPANSION_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"{name}: over the limit of {MAX_EXPANSION} times its packed size; "
+            "if it does hold data, unpack it first"
+        )
+
+
+class _Unpacked(gzip.GzipFile):
+    def __init__(self, name: str, packed: IO[bytes]):
+        super().__init__(fileobj=packed)
+        self._shown, self._packed = name, packed
+
+    def read(self, size: int | None = -1) -> bytes:
+        data = super().read(size)
+        check_expansion(self._shown, self._packed.tell(), self.tell())
+        return data
 
 
 @dataclass
@@ -69,7 +92,7 @@ class InputFile:
                 packed = stream.read(2) == b"\x1f\x8b"
                 stream.seek(0)
                 if packed:
-                    stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
+                    stream = cast(IO[bytes], stack.enter_context(_Unpacked(self.name, stream)))
                 yield stream
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{self.name}: the gzip data is truncated or damaged") from error
@@ -78,7 +101,7 @@ class InputFile:
 
     def read(self) -> bytes:
         """All the unpacked bytes, up to the limit."""
-        chunks, size = [], 0
+        chunks, size, blank = [], 0, 0
         with self.open() as stream:
             while chunk := stream.read(_CHUNK_BYTES):
                 size += len(chunk)
@@ -86,6 +109,12 @@ class InputFile:
                     raise InputError(
                         f"{self.name}: over the limit of {MAX_UNPACKED_BYTES >> 30} GiB "
                         "unpacked; split it into several files"
+                    )
+                blank += len(chunk) * _is_blank_lines(chunk)
+                if blank > MAX_BLANK_BYTES:
+                    raise InputError(
+                        f"{self.name}: over the limit of {MAX_BLANK_BYTES >> 20} MiB of "
+                        "blank lines; take them out"
                     )
                 chunks.append(chunk)
         return b"".join(chunks)
@@ -104,6 +133,12 @@ class InputFile:
             raise InputError(f"{self.name}: not text in UTF-8, UTF-16 or Windows-1252")
         text = str(match).replace("\0", "")  # Fixed-width exports pad with these.
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _is_blank_lines(chunk: bytes) -> bool:
+    """A line costs a reader many times its one byte. A sample tells enough, and takes no time."""
+    sample = chunk[::61]
+    return sample.count(b"\n") + sample.count(b"\r") > 0.4 * len(sample)
 
 
 def describe(files: list[InputFile]) -> str:

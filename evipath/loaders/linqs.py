@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from evipath.loaders.bad_records import bad_record
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
@@ -27,16 +28,18 @@ def read(file: InputFile, options: LoadOptions) -> Corpus:
         id, _, rest = line.partition("\t")
         numbers, found, label = rest.rpartition("\t")
         if not found or not id.strip():
-            raise InputError(f"{origin}: expected an id, word counts and a class, parted by tabs")
+            bad_record(
+                InputError(f"{origin}: expected an id, word counts and a class, parted by tabs")
+            )
+            continue
         width = numbers.count("\t") + 1
         if words is None:
             words = np.array([f"w{column + 1}" for column in range(width)], object)
-        if width != len(words):
-            raise InputError(
-                f"{origin}: {width + 2} cells where the first line has {len(words) + 2}; "
-                "the file is truncated or damaged"
-            )
-        counts = _counts(numbers, width, origin)
+        try:
+            counts = _counts(numbers, width, len(words), origin)
+        except InputError as error:
+            bad_record(error)
+            continue
         present = (counts != 0).nonzero()[0]
         text = " ".join(words[present].repeat(counts[present]).tolist())
         id, label, fields = id.strip(), label.strip(), {"words": text}
@@ -55,7 +58,10 @@ def read_links(file: InputFile) -> Corpus:
     for origin, line in _lines(file):
         ends = line.strip().split("\t" if "\t" in line else None)
         if len(ends) != 2:
-            raise InputError(f"{origin}: expected two ids, cited then citing, not {len(ends)}")
+            bad_record(
+                InputError(f"{origin}: expected two ids, cited then citing, not {len(ends)}")
+            )
+            continue
         pairs.append((ends[1].strip(), ends[0].strip()))
     return Corpus(links=Links.from_pairs(pairs))
 
@@ -66,8 +72,13 @@ def _lines(file: InputFile) -> Iterator[tuple[str, str]]:
             yield f"{file.name}, line {number}", line
 
 
-def _counts(numbers: str, width: int, origin: str) -> np.ndarray:
+def _counts(numbers: str, width: int, expected: int, origin: str) -> np.ndarray:
     """How often to write each word: a whole number is a count, any other is presence."""
+    if width != expected:
+        raise InputError(
+            f"{origin}: {width + 2} cells where the first line has {expected + 2}; "
+            "the file is truncated or damaged"
+        )
     if len(numbers) == 2 * width - 1 and (digits := numbers[::2].encode()).isdigit():
         return np.frombuffer(digits, np.uint8) - ord("0")
     try:

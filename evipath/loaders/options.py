@@ -35,6 +35,7 @@ class LoadOptions:
     record: str | None = None
     labels: str | os.PathLike[str] | Frame | None = None
     vocabulary: str | os.PathLike[str] | Frame | Iterable[Any] | None = None
+    skip_bad: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.text, str):

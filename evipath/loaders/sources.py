@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from evipath.loaders import archives, formats, frames, tables
+from evipath.loaders.bad_files import bad_file, read_if_sound, read_the_sound
+from evipath.loaders.bad_records import bad_records
 from evipath.loaders.columns import count_known
 from evipath.loaders.files import InputFile
 from evipath.loaders.options import LoadOptions, MissingField, Source
@@ -39,6 +41,14 @@ _ABOUT_THE_DATA = re.compile(
 @collector_paused()
 def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     """Read every source, and `options.links`. Bad input raises InputError."""
+    with bad_records(options.skip_bad) as left_out:
+        corpus = _read(sources, options)
+    if left_out and not corpus.documents and not len(corpus.links):
+        raise InputError(f"no record is sound, so nothing was loaded: {left_out[0]}")
+    return corpus
+
+
+def _read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
     forced = formats.named(options.format) if options.format else None
     own = Corpus()
     # A file named twice, or both as `links` and by its folder, is read once.
@@ -54,7 +64,7 @@ def read(sources: Sequence[Source], options: LoadOptions) -> Corpus:
             new = [
                 (file, _as_asked(f, forced, options)) for file, f in found if _is_new(file, seen)
             ]
-            readers += _readers(new)
+            readers += _readers(new, among_others=len(sources) > 1 or len(new) > 1)
         elif frames.is_frame(source):
             readers.append(partial(tables.read, frames.to_table(source)))
         else:
@@ -80,7 +90,8 @@ def _run(readers: list[Reader], options: LoadOptions) -> list[Corpus]:
         narrowed, missing = options, {}
         while True:
             try:
-                parts.append(reader(narrowed))
+                with bad_records(options.skip_bad):
+                    parts.append(reader(narrowed))
                 break
             except MissingField as error:
                 if len(readers) == 1:
@@ -103,7 +114,7 @@ def _without(options: LoadOptions, missing: MissingField) -> LoadOptions:
     return replace(options, **{missing.option: unset[missing.option]})
 
 
-def _readers(found: Found) -> Iterator[Reader]:
+def _readers(found: Found, among_others: bool) -> Iterator[Reader]:
     together: dict[formats.Format, list[InputFile]] = {}
     for file, format in found:
         if format in together:
@@ -111,9 +122,12 @@ def _readers(found: Found) -> Iterator[Reader]:
         elif hasattr(format.load(), "read_many"):
             together[format] = [file]
         else:
-            yield partial(format.load().read, file)
+            one = format.load().read
+            yield partial(read_if_sound, one, file) if among_others else partial(one, file)
     for format, files in together.items():
-        yield partial(format.load().read_many, sorted(files, key=lambda file: file.relative))
+        many = format.load().read_many
+        files.sort(key=lambda file: file.relative)
+        yield partial(read_the_sound, many, files) if among_others else partial(many, files)
 
 
 def _files(path: Path, forced: formats.Format | None, report: Corpus) -> Found:
@@ -154,17 +168,18 @@ def _walk(folder: Path) -> Iterator[InputFile]:
     for path in sorted(folder.rglob("*"), key=lambda path: path.parts):
         if path.is_file():
             file = InputFile.at(path, folder, "/".join(path.parts[depth:]))
-            if not _HIDDEN.search(file.relative) and archives.is_archive(file):
-                yield from archives.files_in(path)
-            else:
-                yield file
+            try:
+                is_archive = not _HIDDEN.search(file.relative) and archives.is_archive(file)
+                yield from archives.files_in(path) if is_archive else [file]
+            except InputError as error:
+                bad_file(error)
 
 
 def _data_among(
     files: Iterable[InputFile], source: Path, forced: formats.Format | None, report: Corpus
 ) -> Found:
     found = []
-    files = list(files)
+    files = list(filter(_opens, files))
     subject_files = _subject_files(files)
     of_full_texts = {name.rpartition("/")[0] for name in subject_files}
     for file in files:
@@ -193,6 +208,17 @@ def _data_among(
     if not found:
         raise InputError(f"{source}: no file here is in a known format ({formats.NAMES})")
     return found
+
+
+def _opens(file: InputFile) -> bool:
+    name = file.relative.rpartition("/")[2]
+    if _HIDDEN.search(file.relative) or _ABOUT_THE_DATA.match(name):
+        return True
+    try:
+        return file.head is not None
+    except InputError as error:
+        bad_file(error)
+        return False
 
 
 def _subject_files(files: list[InputFile]) -> set[str]:

@@ -35,6 +35,8 @@ class Loaded:
     """Of the exports' references: the `total`, those `matched` to a document, and `ambiguous`."""
     unmatched_labels: list[str] = field(default_factory=list)
     """The rows of the table of labels that fit no document, or several."""
+    bad_records: list[str] = field(default_factory=list)
+    """What `skip_bad` left out: each record or file, with its fault."""
 
 
 @dataclass(repr=False)
@@ -146,6 +148,10 @@ class LoadReport(Loaded):
                 f"Matched {matched:,} of {counted(total, 'reference')} ({matched / total:.1%}) to "
                 f"documents in the collection; {ambiguous:,} ambiguous, the rest outside it."
             )
+        if bad := self.bad_records:
+            more = " (--json lists all)" if len(bad) > ROWS_SHOWN else ""
+            what = counted(len(bad), "bad record or file", "bad records or files")
+            lines += [f"Left out {what}{more}:", *(f"  {fault}" for fault in bad[:ROWS_SHOWN])]
         if rows := self.unmatched_labels:
             more = " (--json lists all)" if len(rows) > ROWS_SHOWN else ""
             lines.append(f"{counted(len(rows), 'row')} of labels matched no single document{more}:")
