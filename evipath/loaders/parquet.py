@@ -5,7 +5,7 @@ from pyarrow.parquet import ParquetFile
 
 from evipath.loaders import frames, tables
 from evipath.loaders.cells import Table
-from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile
+from evipath.loaders.files import MAX_UNPACKED_BYTES, InputFile, check_expansion
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
 from evipath.support.records import Corpus
@@ -33,8 +33,11 @@ def parse(file: InputFile) -> Table:
     try:
         parquet = ParquetFile(pa.BufferReader(data))
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-        too_large = sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES
-        table = None if too_large else parquet.read()
+        unpacked = sum(group.total_byte_size for group in groups)
+        check_expansion(file.name, len(data), unpacked)
+        table = None if unpacked > MAX_UNPACKED_BYTES else parquet.read()
+    except InputError:
+        raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{file.name}: not Parquet, or truncated or damaged") from error
     if table is None:

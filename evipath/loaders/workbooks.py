@@ -12,7 +12,7 @@ from typing import Any
 
 from evipath.loaders import columns, delimited, tables
 from evipath.loaders.cells import Table, to_text
-from evipath.loaders.files import InputFile
+from evipath.loaders.files import InputFile, check_expansion
 from evipath.loaders.options import LoadOptions
 from evipath.support.errors import InputError
 from evipath.support.records import Corpus
@@ -68,8 +68,10 @@ def _sheets(file: InputFile, most_rows: int | None = None) -> dict[str, list[lis
     data, sheets, cells = io.BytesIO(file.read()), {}, 0
     too_large = InputError(f"{file.name}: over the limit of 1 GiB unpacked or {MAX_CELLS:,} cells")
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED_BYTES:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(data).infolist())
+        if unpacked > MAX_UNPACKED_BYTES:
             raise too_large
+        check_expansion(file.name, data.getbuffer().nbytes, unpacked)
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs declare a wrong size
