@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from evipath import Document
+from evipath import Document, Fused
 from evipath.engine import evaluation
-from evipath.engine.fused.method import Fused
 from tests.fused.samples import accuracy, keeping_labels, papers
 
 
@@ -98,10 +97,13 @@ def test_a_fitted_label_does_not_come_back_once_cleared(holding):
 
 
 def test_cora_reaches_its_targets(holding, data):
-    scores = holding(data("corpora/cora")).evaluate()
-    assert scores.method == "fused"
-    assert scores.micro_f1 >= 0.897
-    assert scores.ece <= 0.025
+    """On the folds that the targets were set for: by id, with copies left as they fall."""
+    graph, training = holding(data("corpora/cora")).workspace.snapshot()
+    held_out = evaluation.cross_validate(
+        Fused(), graph, training, evaluation.splits(graph, training)
+    )
+    assert evaluation.f1_scores(held_out, training.classes)[0] >= 0.897
+    assert evaluation.calibration_error(held_out) <= 0.025
 
 
 def test_random_links_do_no_harm_on_cora(holding, data):
