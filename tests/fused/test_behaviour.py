@@ -96,16 +96,6 @@ def test_a_fitted_label_does_not_come_back_once_cleared(holding):
     assert_allclose(*shares, atol=0.1)
 
 
-def test_cora_reaches_its_targets(holding, data):
-    """On the folds that the targets were set for: by id, with copies left as they fall."""
-    graph, training = holding(data("corpora/cora")).workspace.snapshot()
-    held_out = evaluation.cross_validate(
-        Fused(), graph, training, evaluation.splits(graph, training)
-    )
-    assert evaluation.f1_scores(held_out, training.classes)[0] >= 0.897
-    assert evaluation.calibration_error(held_out) <= 0.025
-
-
 def test_random_links_do_no_harm_on_cora(holding, data):
     cora = holding(data("corpora/cora"))
     ids, rng = cora.ids(), random.Random(0)
