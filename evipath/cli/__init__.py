@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import typer
 
-from evipath.cli import answers, browser, edits, experiments, export, reviews, stores
+from evipath.cli import answers, browser, edits, experiments, export, reviews, serve, stores
 from evipath.support.errors import EvipathError, Notice
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for command in (
     *answers.COMMANDS,
     *reviews.COMMANDS,
     *export.COMMANDS,
+    *serve.COMMANDS,
     *browser.COMMANDS,
     *experiments.COMMANDS,
 ):

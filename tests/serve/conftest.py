@@ -1,9 +1,8 @@
-import socket
 import threading
 
 import pytest
-import uvicorn
 
+from evipath.serve.listener import listener, server_of, url_of
 from evipath.serve.server import application
 
 
@@ -13,13 +12,12 @@ def served():
     running = []
 
     def serve(collection, token=None):
-        listener = socket.create_server(("127.0.0.1", 0))
-        config = uvicorn.Config(application(collection, token), log_level="warning")
-        server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        listening = listener("127.0.0.1", 0)
+        server = server_of(application(collection, token))
+        thread = threading.Thread(target=server.run, args=([listening],), daemon=True)
         thread.start()
         running.append((server, thread))
-        return f"http://127.0.0.1:{listener.getsockname()[1]}"
+        return url_of(listening)
 
     yield serve
     for server, thread in running:
