@@ -144,3 +144,13 @@ def test_messages_name_no_folder_of_the_server(app, papers):
     assert "nobody" in unknown
     for file in papers.store.files():
         assert str(Path(file).parent) not in unknown + app.get("/app/state").text
+
+
+def test_files_that_are_dropped_together_load_like_a_folder(empty):
+    demo = Path(evipath.__file__).with_name("demo")
+    files = [("files", (file.name, file.read_bytes())) for file in demo.iterdir()]
+    files.append(("files", ("documents.csv", "id,title\nextra,One more paper")))
+    assert empty.post("/app/upload", files=files).is_success
+    assert empty.get("/app/state").json()["links"]
+    assert empty.get("/app/paper?id=extra").json()["title"] == "One more paper"
+    assert not empty.get("/app/papers?q=README").json()["total"]

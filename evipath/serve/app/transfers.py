@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from fastapi import UploadFile
 
@@ -23,17 +23,19 @@ def load_uploads(papers: Collection, files: Sequence[UploadFile], skip_bad: bool
         folder = Path(temporary).resolve()
 
         def plain(text: object) -> str:
-            return re.sub(rf"{re.escape(str(folder))}([/\\]\d+)?[/\\]?", "", str(text))
+            return re.sub(rf"{re.escape(str(folder))}[/\\]", "", str(text)).replace(
+                str(folder), "the upload"
+            )
 
-        paths = []
-        for number, file in enumerate(files):
-            # Two exports often have one name, and so each gets a folder.
-            paths.append(path := folder / str(number) / _safe_name(file.filename or ""))
-            path.parent.mkdir()
+        for number, file in enumerate(files, 1):
+            path = folder / _safe_name(file.filename or "")
+            if path.exists():  # two exports often have one name
+                path = Path(mkdtemp(prefix=f"file-{number}-", dir=folder), path.name)
             with path.open("wb") as copy:
                 shutil.copyfileobj(file.file, copy)
         try:
-            return plain(papers.load(*paths, skip_bad=skip_bad))
+            # As a folder, files find their companions, and a README among them is left out.
+            return plain(papers.load(path if len(files) == 1 else folder, skip_bad=skip_bad))
         except EvipathError as error:
             raise type(error)(plain(error)) from None
 
