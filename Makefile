@@ -5,13 +5,18 @@ DEMO_STORE := build/demo.evipath
 NEO4J_FOLDER := build/neo4j
 LOWEST := build/lowest
 
-.PHONY: demo neo4j neo4j-stop test test-long test-neo4j-2026 test-lowest lint constraints
+.PHONY: demo serve neo4j neo4j-stop test test-long test-neo4j-2026 test-lowest lint constraints
 
 demo: .venv/installed
 	mkdir -p $(dir $(DEMO_STORE))
 	$(BIN)/evipath load $(DEMO_STORE) evipath/demo
 	$(BIN)/evipath classify $(DEMO_STORE)
 	$(BIN)/evipath explain $(DEMO_STORE) p07
+
+serve: .venv/installed-serve
+	mkdir -p $(dir $(DEMO_STORE))
+	$(BIN)/evipath load $(DEMO_STORE) evipath/demo
+	$(BIN)/evipath serve $(DEMO_STORE) $(if $(PORT),--port $(PORT))
 
 neo4j: .venv/installed
 	@$(BIN)/python -m scripts.neo4j_demo start "$(NEO4J_FOLDER)" \
@@ -62,6 +67,10 @@ $(BIN)/pip:
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) -c constraints.txt -e .
 	@touch $@
+
+.venv/installed-serve: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -c constraints.txt -e '.[serve]'
+	@touch .venv/installed $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) -c constraints.txt -e '.[dev]'
