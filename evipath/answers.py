@@ -42,7 +42,10 @@ class Table(_Writable, tables.Table):
     _byte_order_mark = ""
 
     def to_csv(self, path: File | None = None) -> str:
-        """The table as CSV; it is also written to `path`, if one is given."""
+        """The table as CSV; it is also written to `path`, if one is given.
+
+        >>> text = papers.classify().to_csv("labels.csv")
+        """
         text = as_csv(*self.table())
         if path is not None:
             check_output(self._outputs, path, formats.CSV)
@@ -50,7 +53,10 @@ class Table(_Writable, tables.Table):
         return text
 
     def to_file(self, path: File) -> None:
-        """Write the format that the ending names, such as .csv, .tsv, .xlsx or .parquet."""
+        """Write the format that the ending names, such as .csv, .tsv, .xlsx or .parquet.
+
+        >>> papers.classify().to_file("labels.tsv")
+        """
         self._outputs.write(path, self._content(check_output(self._outputs, path, self._endings)))
 
     def _content(self, ending: str) -> str | bytes:
@@ -59,6 +65,11 @@ class Table(_Writable, tables.Table):
 
 
 class Export(export.Export, Table):
+    """What `export` returns: every document, with stored and predicted labels.
+
+    >>> papers.export().to_file("labelled.ris")
+    """
+
     _endings = formats.EXPORTS
     _byte_order_mark = "\ufeff"  # without it, Excel garbles every accent
 
@@ -69,20 +80,38 @@ class Export(export.Export, Table):
 
 
 class Predictions(predictions.Predictions, Table):
-    pass
+    """What `classify` returns, in the order asked. Index it by position, or by an id as text.
+
+    >>> papers.classify(["p01", "p02"])["p01"].labels
+    ('ecology',)
+    """
 
 
 class Matches(matches.Matches, Table):
-    pass
+    """What `search` returns, the best first.
+
+    >>> papers.search("wetland").to_file("found.csv")
+    """
 
 
 class Review(reviews.Review, Table):
-    pass
+    """What `audit` and `suggest` return: documents for a person to look at.
+
+    >>> papers.suggest(3).to_file("round1.csv")
+    """
 
 
 class Explanation(explanation.Explanation, _Writable):
+    """What `explain` returns: a label, its confidence, and the evidence.
+
+    >>> strongest = papers.explain("p01").evidence[0]
+    """
+
     def to_html(self, path: File | None = None) -> str:
-        """One page that needs no network; it is also written to `path`, if one is given."""
+        """One page that needs no network; it is also written to `path`, if one is given.
+
+        >>> page = papers.explain("p01").to_html("why.html")
+        """
         from evipath.render.pages.explanation import page
 
         return self._page(lambda: page(self), path)
@@ -94,6 +123,11 @@ class Explanation(explanation.Explanation, _Writable):
 
 
 class Evaluation(evaluation.Evaluation, _Writable):
+    """What `evaluate` returns: scores overall and by class.
+
+    >>> scores = papers.evaluate(folds=2).per_class
+    """
+
     _gains: evaluation.Gains | Callable[[], evaluation.Gains]
 
     def with_gains(self, gains: Callable[[], evaluation.Gains]) -> Self:
@@ -104,6 +138,8 @@ class Evaluation(evaluation.Evaluation, _Writable):
         """One page that needs no network; it is also written to `path`, if one is given.
 
         The first call runs further folds, to find what each kind of evidence adds.
+
+        >>> page = papers.evaluate("scanb", folds=2).to_html("scores.html")
         """
         from evipath.render.pages.evaluation import page
 

@@ -2,11 +2,25 @@
 
 
 class EvipathError(Exception):
-    """Base of every expected failure; the command line prints these without a traceback."""
+    """Base of every expected failure; the command line prints these without a traceback.
+
+    >>> try:
+    ...     papers.delete("p999")
+    ... except evipath.EvipathError:
+    ...     print("nothing was deleted")
+    nothing was deleted
+    """
 
 
 class InputError(EvipathError, ValueError):
-    """A file, record or setting is wrong. The message names where, and what is allowed."""
+    """A file, record or setting is wrong. The message names where, and what is allowed.
+
+    >>> try:
+    ...     papers.load("missing.csv")
+    ... except evipath.InputError:
+    ...     print("nothing was loaded")
+    nothing was loaded
+    """
 
 
 class UnknownDocument(InputError):
@@ -14,7 +28,14 @@ class UnknownDocument(InputError):
 
 
 class StoreError(EvipathError):
-    """The store is missing, unreachable, damaged or cannot be written."""
+    """The store is missing, unreachable, damaged or cannot be written.
+
+    >>> try:
+    ...     evipath.open("missing.evipath").info()
+    ... except evipath.StoreError:
+    ...     print("no store")
+    no store
+    """
 
 
 class MissingStore(StoreError):
@@ -30,4 +51,8 @@ class Notice(UserWarning):
 
 
 class EncoderError(EvipathError):
-    """The sentence encoder, or its extra, is needed and cannot be had."""
+    """The sentence encoder, or its extra, is needed and cannot be had.
+
+    >>> issubclass(evipath.EncoderError, evipath.EvipathError)
+    True
+    """

@@ -148,6 +148,8 @@ class Document:
 
     For `fields` and `references`, None means that the source does not say, so a load keeps what
     is stored. No labels never erase stored ones.
+
+    >>> new = evipath.Document("new", {"title": "A cold planet"}, references=("p09",))
     """
 
     id: str

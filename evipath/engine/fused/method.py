@@ -13,7 +13,10 @@ from evipath.engine.method import Fitted, Method, Model, packed_names, unpacked_
 
 @dataclass(frozen=True)
 class Fused(FusedSettings, Method):
-    """Nothing needs tuning. `channels` leaves kinds of evidence out, to see what each adds."""
+    """Nothing needs tuning. `channels` leaves kinds of evidence out, to see what each adds.
+
+    >>> predictions = papers.classify(method=evipath.Fused())
+    """
 
     name = "fused"
 

@@ -15,6 +15,8 @@ class Rules(RulesSettings, Method):
     """Induce the best `k` rules for each document, and let them vote by rank.
 
     docs/methods.md describes each setting. `Rules.paper()` has those of the paper's experiments.
+
+    >>> predictions = papers.classify(method=evipath.Rules(degree=2, k=20))
     """
 
     name = "rules"

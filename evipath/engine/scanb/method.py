@@ -15,6 +15,8 @@ class Scanb(ScanbSettings, Method):
 
     `weights` maps paths to weights, which multiply down the tree; it implies the weighting
     "split". docs/methods.md describes each setting.
+
+    >>> predictions = papers.classify(method=evipath.Scanb(weights={"title": 2}))
     """
 
     name = "scanb"
