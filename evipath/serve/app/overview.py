@@ -81,7 +81,7 @@ def listing(
     """A class has the papers that are labelled with it, and the unlabelled that would get it."""
     store, analyser = papers.store, papers.workspace.analyser()
     terms = {term for term, _ in analyser.terms("", words)}
-    predicts = papers.workspace.read(can_predict)
+    predicts, vocabulary = papers.workspace.read(lambda of: (can_predict(of), of.vocabulary()))
     with store.reading():
         ids = search._ranked(store, sorted(terms), 10**9) if words.strip() else papers.ids()
         unlabelled = set(lookup.unlabelled_ids(store))
@@ -100,7 +100,7 @@ def listing(
         guess = guesses.get(document.id)
         shown = {
             "snippet": search._snippet(document, terms, analyser),
-            "predicted": (guess.label or None) if guess else None,
+            "predicted": (names_of(guess.labels, vocabulary) or None) if guess else None,
             "confidence": guess.confidence if guess else None,
         }
         rows.append(brief(document) | shown)

@@ -12,7 +12,7 @@ from evipath.engine import evaluation, registry
 from evipath.engine.trials import Trial
 from evipath.queries.lookup import labelled_documents
 from evipath.results.evaluation import Evaluation
-from evipath.results.names import names_of
+from evipath.results.names import names_in, names_of
 from evipath.serve.cards import can_predict
 from evipath.support.errors import InputError
 from evipath.verbs import evaluate
@@ -56,7 +56,11 @@ def standing(papers: Collection) -> dict[str, Any]:
         ],
         "outlook": _outlook(papers, result),
         "by_year": _by_year(papers, result),
-        "doubtful": [each._asdict() for each in papers.audit(DOUBTFUL).candidates],
+        "doubtful": [
+            each._asdict()
+            | {of: names_in(getattr(each, of), result.vocabulary) for of in ("stored", "predicted")}
+            for each in papers.audit(DOUBTFUL).candidates
+        ],
     }
 
 
