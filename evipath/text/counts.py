@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, filterfalse
+from itertools import chain, compress, filterfalse
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Counts:
 
     terms: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
-    """A real spelling of each term."""
+    """The commonest spelling of each term; of equals, the shortest."""
     paths: list[str] = field(default_factory=list)
     contains: np.ndarray = field(default_factory=lambda: np.empty((0, 4), np.int32))
     """Rows of (document, term, path, count), in order of document."""
@@ -71,7 +72,7 @@ def count_terms(documents: Sequence[Document], analyser: Analyser) -> Counts:
     # Each batch's distinct words are looked up, so larger batches repeat less of that.
     limit = min(max(BATCH_CHARACTERS, int(sizes.sum()) // 6), 10 * BATCH_CHARACTERS)
     for batch, chunks in map_threads(split, batches(sizes, limit)):
-        meanings = vocabulary.learn(chunks.take_distinct())
+        meanings = vocabulary.learn(chunks.take_distinct(), chunks.codes)
         exact = (np.flatnonzero(verbatim[batch]) + batch.start).tolist()
         values = (
             at << 32 | number
@@ -82,7 +83,8 @@ def count_terms(documents: Sequence[Document], analyser: Analyser) -> Counts:
         advance("Counting words", batch.stop, len(texts))
     tables = [Counts().contains, *map_threads(tally, jobs)]
     jobs.clear()
-    return Counts(list(vocabulary.terms), vocabulary.words, names, np.concatenate(tables), has_path)
+    contains = np.concatenate(tables)
+    return Counts(list(vocabulary.terms), vocabulary.commonest(contains), names, contains, has_path)
 
 
 def _tally(keys: np.ndarray, has_path: np.ndarray) -> np.ndarray:
@@ -139,26 +141,49 @@ class _Vocabulary:
         # A chunk means one term (its number), none, or several (~ its place in `_several`).
         self._meanings: dict[bytes, int] = {b"": _NO_TERM}
         self._several: list[list[int]] = [[]]
+        # Only later spellings are counted: the first has the rest of its term's uses.
+        self._respelt: defaultdict[bytes, list[tuple[int, str]]] = defaultdict(list)
+        self._uses: Counter[tuple[int, str]] = Counter()
 
-    def numbers(self, pairs: list[tuple[str, str]]) -> Iterator[int]:
+    def numbers(self, pairs: list[tuple[str, str]], chunk: bytes | None = None) -> Iterator[int]:
+        """The pairs are those of a new chunk, or else one use of each."""
         for term, word in pairs:
             number = self.terms.setdefault(term, len(self.words))
             if number == len(self.words):
                 self.words.append(word)
-            elif len(word) < len(self.words[number]):
-                self.words[number] = word
+            elif word != self.words[number]:
+                if chunk is None:
+                    self._uses[number, word] += 1
+                else:
+                    self._respelt[chunk].append((number, word))
             yield number
 
-    def learn(self, chunks: list[bytes]) -> np.ndarray:
-        """The meaning of each chunk."""
+    def commonest(self, contains: np.ndarray) -> list[str]:
+        words, most = list(self.words), np.zeros(len(self.words), np.int64)
+        for at in range(0, len(contains), 1 << 20):  # in parts, since bincount copies its input
+            part = contains[at : at + (1 << 20)]
+            most += np.bincount(part[:, 1], part[:, 3], len(words)).astype(np.int64)
+        for (number, _), uses in self._uses.items():
+            most[number] -= uses
+        for (number, word), uses in self._uses.items():
+            if (-uses, len(word), word) < (-most[number], len(words[number]), words[number]):
+                words[number], most[number] = word, uses
+        return words
+
+    def learn(self, chunks: list[bytes], codes: np.ndarray) -> np.ndarray:
+        """The meaning of each chunk. `codes` has a chunk's place for each use of it."""
         known = self._meanings
         for chunk in filterfalse(known.__contains__, chunks):
-            numbers = [*self.numbers(self._analyser.chunk_terms(chunk))]
+            numbers = [*self.numbers(self._analyser.chunk_terms(chunk), chunk)]
             if len(numbers) > 1:
                 known[chunk] = ~len(self._several)
                 self._several.append(numbers)
             else:
                 known[chunk] = numbers[0] if numbers else _NO_TERM
+        uses = zip(chunks, np.bincount(codes, minlength=len(chunks)).tolist(), strict=True)
+        for chunk, count in compress(uses, map(self._respelt.__contains__, chunks)):
+            for spelling in self._respelt[chunk]:
+                self._uses[spelling] += count
         return np.fromiter(map(known.__getitem__, chunks), np.int32, len(chunks))
 
     def keys(self, chunks: _Chunks, meanings: np.ndarray, first: int) -> list[np.ndarray]:

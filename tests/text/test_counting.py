@@ -53,6 +53,14 @@ def test_counts_agree_with_the_analyser(documents, batch):
         assert table[:, 0].tolist() == sorted(table[:, 0])
 
 
-def test_a_term_is_shown_by_its_shortest_word():
+def test_a_term_is_shown_by_its_commonest_word(monkeypatch):
+    monkeypatch.setattr("evipath.text.counts.BATCH_CHARACTERS", 10)
+    texts = ["informal", "information Information", "informed informal", "information"]
+    for order in (texts, texts[::-1]):
+        documents = [Document(str(n), {"title": text}) for n, text in enumerate(order)]
+        assert count_terms(documents, ANALYSER).words == ["information"]
+
+
+def test_of_equally_common_words_the_shortest_is_shown():
     counts = count_terms([Document("a", {"title": "Libraries library"})], ANALYSER)
     assert (counts.terms, counts.words) == (["librari"], ["library"])
