@@ -188,7 +188,7 @@ def _table(X: Any) -> Table:
             texts[at] = ""
         elif not isinstance(text, str | bytes) and not (isinstance(text, float) and text != text):
             raise InputError(f"X, row {at + 1}: expected a text; got {type(text).__name__}")
-    if hasattr(X, "iloc"):  # a Series, whose index may hold the ids
+    if hasattr(X, "to_frame"):  # a Series, whose index may hold the ids
         return frames.to_table(X.to_frame("text"), "X")
     return Table("X", ["text"], [texts], range(1, len(texts) + 1))
 

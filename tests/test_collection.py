@@ -66,7 +66,7 @@ def test_only_documents_are_classified(demo, feed):
     with pytest.raises(InputError, match="no document 'p99'"):
         demo.explain("p99", "rules", feed=feed)
     with pytest.raises(InputError, match="must be text"):
-        demo.classify([7], "rules", feed=feed)
+        demo.classify([7.5], "rules", feed=feed)
 
 
 def test_no_labels_is_a_clear_error(store):

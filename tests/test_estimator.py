@@ -71,8 +71,17 @@ def test_it_agrees_with_a_collection(tmp_path):
     papers = evipath.open(tmp_path / "store")
     papers.load(FRAME, links=LINKS)
     shares = Classifier().fit(FRAME, FRAME.label, links=LINKS).predict_proba(FRAME)
-    own = papers.classify(list(FRAME.id)).confidences
-    assert np.allclose(shares, own + (1 - own.sum(axis=1, keepdims=True)) / 4, atol=1e-4)
+    own = papers.classify(FRAME).confidences
+    assert np.allclose(shares, own + (1 - own.sum(axis=1, keepdims=True)) / 4)
+    assert np.array_equal(shares.argmax(1), papers.classify(FRAME.id).confidences.argmax(1))
+
+
+def test_a_fitted_row_is_kept_from_its_own_label():
+    frame = pd.DataFrame({"id": ["odd"], "title": ["A planet of zyxt qwop vlim"]})
+    frame = pd.concat([frame, KNOWN.drop(columns="label")])
+    for X in frame, list(frame.title):
+        model = Classifier().fit(X, ["genetics", *KNOWN.label])
+        assert model.predict(X[:1])[0] == "astronomy"
 
 
 def test_pipeline_and_cross_validation():

@@ -22,7 +22,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def to_learn(cls, table: Table, options: LoadOptions, labels: Labels, name: object) -> Layout:
-        """As a load would choose, for rows whose labels come apart, from a column of that `name`."""
+        """As a load would choose. The labels come apart, perhaps from the column `name`."""
         roles = columns.find_roles(table, options)
         cells = [table.texts(at) for at in range(len(table.headers))]
         reserved = {roles.id, roles.references, *row_ids.identifier_columns(table)}
