@@ -39,10 +39,15 @@ class Diagnosis(NamedTuple):
     """The largest, in the order of `confusion`."""
     confusion: list[list[int]]
     calibration: list[tuple[float, float, float]]
-    """For each band of confidence: its documents, their mean confidence and their accuracy."""
+    """For each band of confidence: its labels, their mean confidence and their accuracy."""
     coverage: list[tuple[float, float, float]]
     """The share of the labels given from a confidence up, their precision, and that confidence."""
     mistakes: list[Candidate]
+    """With several labels, the confidence is that of the surest wrong one, or 0 if none is."""
+    only_missed: list[int]
+    """How often each of `classes` was missed, with none of the others given in its place."""
+    only_added: list[int]
+    """How often each was wrongly given, with none of the others missed."""
 
 
 class Gains(NamedTuple):

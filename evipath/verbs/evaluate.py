@@ -133,25 +133,32 @@ def _diagnosis(
     chosen = gets.matrix(len(training.classes))[:, shown].toarray() > 0
     missed, wrong = truth & ~chosen, chosen & ~truth
     confusion = missed.T.astype(float) @ wrong + np.diag((truth & chosen).sum(axis=0))
-    doubts = selection.ranked_doubts(ranked, labels, training.several)
-    if training.is_wide:  # nearly every document has some rare label that is missed
-        doubts = (ranked.confidences * (given & ~hits)).sum(axis=1)
+    errors = given & ~hits
+    if training.several:
+        # By the surest wrong label: a missed one is often only rare, and would crowd those out.
+        doubts = (ranked.confidences * errors).max(axis=1, initial=0)
+    else:
+        doubts = selection.ranked_doubts(ranked, labels, False)
     worst = np.argsort(-doubts, kind="stable")
     worst = worst[trial.f1_by_document()[worst] < 1]
     worst = worst[np.sort(np.unique(rows[worst], return_index=True)[1])][:MISTAKES_SHOWN]
+    mistakes = candidates(store, graph, training, rows[worst], choice.take(worst))
+    if training.several:
+        sure = doubts[worst].tolist()
+        mistakes = [of._replace(confidence=p) for of, p in zip(mistakes, sure, strict=True)]
+    likeliest = np.arange(given.shape[1]) < (TOP if training.several else 1)
+    judged = (likeliest | given & training.several) & (ranked.classes >= 0)
+    bands = evaluation.calibration_bands(ranked.confidences[judged], hits[judged])
     return Diagnosis(
         training.several,
         learnt_from,
         [training.classes[label] for label in shown],
         confusion.astype(int).tolist(),
-        list(
-            map(
-                tuple,
-                trial.calibration(TOP if training.is_wide and training.several else 1).tolist(),
-            )
-        ),
+        list(map(tuple, bands.tolist())),
         _coverage(ranked.confidences[given], hits[given]) if given.any() else [],
-        candidates(store, graph, training, rows[worst], choice.take(worst)),
+        mistakes,
+        missed[~wrong.any(axis=1)].sum(axis=0).tolist(),
+        wrong[~missed.any(axis=1)].sum(axis=0).tolist(),
     )
 
 

@@ -21,6 +21,10 @@ def page(result: Evaluation, gains: Gains | None) -> str:
         several=found.several,
         classes=[names_of([label], result.vocabulary) for label in found.classes],
         confusion=found.confusion,
+        only_missed=found.only_missed,
+        only_added=found.only_added,
+        gap=sum(size * abs(sure - right) for size, sure, right in found.calibration)
+        / (tested or 1),
         calibration=[
             (sure, right, 2 + 10 * (size / tested) ** 0.5, f"{right:.1%} of {size:,.0f} are right")
             for size, sure, right in found.calibration
@@ -33,5 +37,12 @@ def page(result: Evaluation, gains: Gains | None) -> str:
         gains=gains.lost if gains else {},
         tested=gains.tested if gains else 0,
         mistakes=found.mistakes,
+        wrong=lambda of: _without(of.predicted, of.stored),
+        missed=lambda of: _without(of.stored, of.predicted),
         names=lambda cell: names_in(cell, result.vocabulary).replace(SEPARATOR, "; "),
     )
+
+
+def _without(cell: str, other: str) -> str:
+    others = other.split(SEPARATOR)
+    return SEPARATOR.join(label for label in cell.split(SEPARATOR) if label not in others)
