@@ -4,6 +4,8 @@ import argparse
 import fcntl
 import json
 import os
+import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -12,10 +14,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+from evipath.browser.links import STYLE
+from evipath.cli.browser import open_on_a_desktop
 from scripts.neo4j_install import ServerError, chosen_version
 from scripts.neo4j_server import HOST, PATIENCE_SECONDS, LocalServer
 
 DEMO = Path(__file__).parents[1] / "evipath/demo"
+USUAL_HOME = Path(__file__).resolve().parents[1] / "build/neo4j"
 
 
 def is_running(home: Path) -> bool:
@@ -45,6 +50,15 @@ def known_password(home: Path) -> str | None:
     return password
 
 
+def style_at_login() -> dict[str, str]:
+    """The setting by which Browser styles itself. JSON, since a semicolon would end the command."""
+    style = {
+        selector: dict(re.findall(r'([\w-]+): "?(.*?)"?;', body))
+        for selector, body in re.findall(r"(?ms)^(\S+) \{$(.*?)^\}", STYLE.read_text("utf-8"))
+    }
+    return {"browser.post_connect_cmd": f"style {json.dumps(style)}"}
+
+
 def start(home: Path, bolt_port: int | None, http_port: int | None) -> LocalServer:
     last, password = last_start(home), known_password(home)
     if last and last["version"] != chosen_version():
@@ -61,6 +75,7 @@ def start(home: Path, bolt_port: int | None, http_port: int | None) -> LocalServ
         password=password,
         bolt_port=bolt_port or last.get("bolt_port", 7687),
         http_port=http_port or last.get("http_port", 7474),
+        settings=style_at_login(),
     )
     if running:
         return server
@@ -84,20 +99,29 @@ def show_demo(server: LocalServer) -> None:
         "EVIPATH_BROWSER_URL": server.http_url,
     }
 
-    def evipath(command: str, *arguments: str) -> None:
+    def line(command: str, *arguments: str) -> list[str]:
         program = Path(sys.executable).with_name("evipath")
         # A collection of its own keeps the demo out of whatever the user loads later.
-        line = [str(program), command, server.url, *arguments, "--collection", "demo"]
-        if status := subprocess.run(line, env=environment).returncode:
-            sys.exit(status)
+        return [str(program), command, server.url, *arguments, "--collection", "demo"]
 
-    evipath("load", str(DEMO))
-    evipath("classify", "--save")
-    file = server.home / "password"
-    print(f"\nNeo4j runs at {server.url} until `make neo4j-stop`.")
+    def evipath(*arguments: str) -> str:
+        done = subprocess.run(line(*arguments), env=environment, stdout=subprocess.PIPE, text=True)
+        if done.returncode:
+            sys.exit(done.returncode)
+        return done.stdout
+
+    print(evipath("load", str(DEMO)), evipath("classify", "--save"), sep="", flush=True)
+    link = json.loads(evipath("explain", "p07", "--browser", "--json"))["browser"]
+    file, login = server.home / "password", f"NEO4J_USERNAME={server.username}"
+    if file.exists():
+        login += f' NEO4J_PASSWORD="$(cat {shlex.quote(str(file))})"'
+    folder = "" if server.home == USUAL_HOME else f" NEO4J_FOLDER={shlex.quote(str(server.home))}"
+    print(f"Neo4j runs at {server.url}. To stop it:\n  make neo4j-stop{folder}")
+    print(f"For Browser's saved queries:\n  {login} {shlex.join(line('browser'))}\n")
     where = file if file.exists() else "NEO4J_PASSWORD"
-    print(f"Log in as {server.username}, with the password in {where}\n", flush=True)
-    evipath("explain", "p07", "--browser")
+    print(f"Log in as {server.username}, with the password in {where}")
+    print(f"Open this link, and press Run:\n{link}")
+    open_on_a_desktop(link)
 
 
 def stop(home: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import ZipFile
@@ -34,7 +35,10 @@ def write_files(collection: Collection, folder: str | os.PathLike[str]) -> tuple
     style, favourites = folder / STYLE.name, folder / "evipath-queries.zip"
     if not style.exists():
         collection.outputs.write(style, STYLE.read_text("utf-8"))
+    # Browser names a favourite by its first comment, and its folder as in the zip.
+    whose = re.sub(r"[^\w .-]", "_", cypher_of(collection).collection)
     with ZipFile(collection.outputs.check(favourites), "w") as archive:
         for name, query in queries.items():
-            archive.writestr(f"evipath/{name}.cypher", query)
+            title, _, rest = query.partition("\n")
+            archive.writestr(f"evipath {whose}/{name}.cypher", f"{title} ({whose})\n{rest}")
     return style, favourites

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -28,21 +29,23 @@ CREATE (u:Document:Rule:Term:Path {collection: $c, id: n.id, name: n.name, mine:
   (n)-[:PREDICTED]->(u), (n)-[:CHILD_OF]->(u), (u)-[:IMPLIES]->(n), (u)-[:HAS_PATH]->(n)
 """
 
+ARROWS = """() => [...document.querySelectorAll("g.relationship")]
+    .map(each => [each.__data__.type, each.__data__.source.propertyMap.id])"""
 # Where a user would drag them: the document and its class, the evidence, and what that rests on.
 PIN_IN_COLUMNS = """() => {
     const edges = [...document.querySelectorAll("g.relationship")].map(each => each.__data__);
     const pin = (node, x, y) => Object.assign(node, {fx: x, fy: y, x, y});
     const supports = edges.filter(edge => edge.type == "SUPPORTED_BY")
         .sort((a, b) => a.propertyMap.rank - b.propertyMap.rank);
-    const predicted = edges.find(edge => edge.type == "PREDICTED");
+    const predicted = edges.find(edge => edge.type == "EXPLAINED_BY");
     const evidence = [...new Set(supports.map(edge => edge.target))];
     const placed = [predicted.source, predicted.target, ...evidence];
     evidence.forEach((node, row) => pin(node, 130 * (row % 2), 98 * row));
     [...new Set(edges.flatMap(edge => [edge.source, edge.target]))]
         .filter(node => !placed.includes(node))
         .forEach((node, row) => pin(node, 330, 100 + 150 * row));
-    pin(predicted.source, -420, 540);
-    pin(predicted.target, -420, 220);
+    pin(predicted.source, -420, 180);
+    pin(predicted.target, -420, 480);
 }"""
 
 
@@ -71,7 +74,7 @@ def nodes_in(value):
 
 
 def names_in(rows):
-    return {node.get("id") or node["name"] for node in nodes_in(rows)}
+    return {node.get("name") or node["id"] for node in nodes_in(rows)}
 
 
 def test_any_text_is_a_literal(neo4j_store):
@@ -110,7 +113,29 @@ def test_why_draws_the_rules(papers):
     assert [row["evidence"] for row in rows] == [each.text for each in explanation.evidence[:10]]
     assert {"p07", "astronomy", "star", "p49", "ext:principia"} <= names_in(rows)
     assert len(nodes_in(rows)) <= 25
-    assert names_in(answer(papers, "why", id="p08")) == {"p08"}
+    assert "Nothing is saved" in answer(papers, "why", id="p08")[0]["evidence"]
+
+
+def test_a_favourite_says_why_it_is_empty_and_whose_it_is(papers, tmp_path):
+    for query in ("why", "rules", "disagreements", "unsure"):
+        (row,) = answer(papers, query)
+        assert " with --" in str(row) and not nodes_in(row)
+    name = papers.store.cypher.collection
+    with zipfile.ZipFile(browser.write_files(papers, tmp_path)[1]) as archive:
+        text = archive.read(f"evipath {name}/why.cypher").decode()
+    assert text.startswith(f"// Why this label ({name})\n")
+
+
+def test_deleting_and_dropping_leave_no_prediction_node(papers):
+    def predicted():
+        query = "MATCH (x:EvipathPrediction {collection: $c}) RETURN collect(x.id)"
+        return papers.store.server.read(query, {"c": papers.store.cypher.collection})[0][0]
+
+    papers.classify(["p07", "p08"], save=True)
+    papers.delete("p07")
+    assert predicted() == ["p08"]
+    papers.store.drop()
+    assert predicted() == []
 
 
 def test_why_suits_other_evidence_and_stops_at_25_nodes(papers):
@@ -150,8 +175,10 @@ def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers, 
         for query in browser.saved_queries(papers)
     }
     assert len(rows) == 6
-    for found in rows.values():
-        assert nodes_in(found) and not any(node.get("mine") for node in nodes_in(found))
+    for query, found in rows.items():
+        # In a table, Browser prints all the properties of a node.
+        assert bool(nodes_in(found)) == (query not in ("disagreements", "unsure"))
+        assert not any(node.get("mine") for node in nodes_in(found))
 
     links = nx.Graph(line.split(",") for line in (DEMO / "links.csv").read_text().split()[1:])
     near = sorted((hops, id) for id, hops in nx.shortest_path_length(links, "p07").items())
@@ -162,14 +189,14 @@ def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers, 
     for each in (each for one in saved.values() for each in one["evidence"]):
         if (each["kind"], each["label"]) == ("rule", "ecology"):
             rule = (
-                each["text"],
-                each["count"],
-                each["cover"],
-                str([n["name"] for n in each["nodes"]]),
+                str([(n["name"], n.get("path")) for n in each["nodes"]]),
+                re.sub('".*?"', "", each["text"]),
             )
             totals[rule] = totals.get(rule, 0) + abs(each["contribution"])
     strongest = sorted(totals.values(), reverse=True)[:10]
     assert [row["weight"] for row in rows["rules"]] == pytest.approx(strongest)
+
+    assert len({row["rule"] for row in rows["rules"]}) == len(strongest)
 
     labels = {id: set(papers.document(id).labels) for id in ids}
     wrong = {id for id in ids if labels[id] and labels[id] != set(saved[id]["confidences"])}
@@ -269,8 +296,14 @@ def test_the_style_and_the_screenshot(papers, neo4j_server, page):
     log_in(page, browser.Browser(papers).style(), neo4j_server.password)
     run(page)
     wait_until_kept(page, "neo4j.grass", "EvipathRule")
+    papers.classify([f"p{n:02}" for n in range(1, 61)], save=True)
     run(page, browser.link(papers, "p07"))
     shown = captions(page)
+    page.wait_for_function(f"({ARROWS})().some(([type]) => type == 'CONTAINS')")  # Browser's own
+    arrows = {(type, id) for type, id in page.evaluate(ARROWS)}
+    assert {id for type, id in arrows if type in ("SUPPORTED_BY", "EXPLAINED_BY", "PREDICTED")} == {
+        "p07"
+    }
     if file := os.environ.get("EVIPATH_SCREENSHOT"):
         photograph(page, file)
     assert {"telescope", "astronomy", "star"} <= set(shown)

@@ -39,7 +39,7 @@ def _save(
         explanation = json.loads(explanations[id])
         predicted = list(explanation["confidences"].items())
         predictions.append([id, explanations[id], explanation["method"], predicted])
-        drawn = {("document", id), *(("class", label) for label, _ in predicted)}
+        drawn = {("document", id), ("prediction", id)}
         accounts = explanation.get("accounts", [explanation])
         # The labels take turns, so that a small picture has the strongest evidence of each.
         turns = [
@@ -52,15 +52,14 @@ def _save(
             ends = [(node["kind"], node["name"]) for node in nodes]
             route = [hop["id"] for node in nodes for hop in node["route"]]
             drawn.update(ends, (("document", hop) for hop in route))
-            caption = f"{evidence['contribution']:+.3g}"
+            is_for = (
+                explains if len(accounts) > 1 and evidence["kind"] == "rule" else evidence["label"]
+            )
             if evidence["kind"] == "rule":
                 rule = _rule(evidence, ends)
                 rules[rule["key"]] = rule
                 ends = [("rule", rule["key"])]
-                drawn.update(ends, [("class", rule["class"])])
-                caption += f" {explains}" * (len(accounts) > 1)
-            else:
-                caption += f" {evidence['label']}"  # no rule node points to its class
+                drawn.update(ends)
             properties = {
                 "weight": evidence["contribution"],
                 "rank": rank,
@@ -68,7 +67,7 @@ def _save(
                 "class": evidence["label"],
                 "explains": explains,
                 "route": route,
-                "caption": caption,
+                "caption": f"{evidence['contribution']:+.3g} {is_for}",
                 "drawn": len(drawn),  # the nodes in a picture of this and all stronger evidence
             }
             supports += [[id, *end, properties] for end in ends[:1]]
@@ -85,12 +84,22 @@ def _rule(evidence: dict[str, Any], ends: list[tuple[str, str]]) -> dict[str, An
     """Documents that the same rule speaks for, with the same counts, share its node."""
     measures = {name: evidence.get(name) for name in ("count", "cover", "confidence")}
     identity = json.dumps([evidence["text"], evidence["label"], ends, measures])
+    # Its counts leave out the explained document, and its words are spelt as there.
+    stemmed = evidence["text"]
+    for node in evidence["nodes"]:
+        if node["kind"] == "term":
+            stemmed = stemmed.replace(f'"{node["caption"]}"', f'"{node["name"]}"')
     text = evidence["text"][:CAPTION_CHARACTERS]
     counts = f"{measures['count']}/{measures['cover']} " if measures["cover"] else ""
     return {
-        "key": hashlib.sha256(identity.encode()).hexdigest()[:24],
+        "key": _digest(identity),
         "class": evidence["label"],
         "ends": ends,
         # Without a style, Browser captions a node by its `name`.
-        "properties": measures | {"text": text, "name": counts + text},
+        "properties": measures
+        | {"text": text, "name": counts + text, "family": _digest(json.dumps([stemmed, ends]))},
     }
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -229,7 +229,17 @@ class Neo4jStore(Store):
     def drop(self) -> None:
         with self.writing(), self.server.session(write=True) as session:
             self.cypher.write("update_collection", properties={"unfinished": ["drop"]})
-            kinds = ("Rule", "Node", "Term", "Path", "Class", "Array", "Step", "Collection")
+            kinds = (
+                "Prediction",
+                "Rule",
+                "Node",
+                "Term",
+                "Path",
+                "Class",
+                "Array",
+                "Step",
+                "Collection",
+            )
             for query, kind in [("drop_edges", "Node"), *(("drop_nodes", kind) for kind in kinds)]:
                 text = self.cypher.text(query, {"Kind": f"Evipath{kind}"})
                 session.run(text, collection=self.cypher.collection).consume()

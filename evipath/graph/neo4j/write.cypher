@@ -201,6 +201,9 @@ REMOVE d:EvipathDocument:Document, d.title, d.packed_terms, d.packed_paths, d.pr
   d.loaded, d.origin, d.turn, d.mark
 SET d:EvipathNode{:Stub}
 WITH d
+CALL (d) {
+  MATCH (d)-[:EXPLAINED_BY]->(x:EvipathPrediction {collection: $collection}) DETACH DELETE x
+}
 MATCH (d)-[r:CITES|PREDICTED|SUPPORTED_BY]->(other)
 WHERE other.collection = $collection
   AND other:EvipathNode|EvipathClass|EvipathRule|EvipathTerm|EvipathPath
