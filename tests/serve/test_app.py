@@ -93,6 +93,15 @@ def test_several_labels_with_type_ahead(app, served, demo):
     assert labels_of(demo, answer(app, "Enter")) == [first, "zoology"]
 
 
+def test_undo_asks_before_it_takes_back_a_load(app, served, demo):
+    questions = []
+    app.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
+    app.goto(served(demo))
+    app.get_by_role("button", name="Undo").click()
+    assert "60 added" in questions[0]
+    assert len(demo.ids()) == 60
+
+
 def test_screening(app, served, demo):
     app.goto(served(demo))
     app.get_by_label("Task").select_option("ecology")

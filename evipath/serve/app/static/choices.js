@@ -4,7 +4,7 @@ import { fill, h, meter, percent } from "./dom.js";
 import { classPicker } from "./picker.js";
 import { className, classesByName, state } from "./state.js";
 
-const DIGITS = 9;
+export const DIGITS = 9;
 let wantsSeveral;
 
 export const keyButton = (key, text, attributes, ...more) =>
@@ -52,27 +52,24 @@ export function classChoices(paper, onChosen) {
       draw();
     },
   });
-  function choose(id) {
+  function choose(id, keepFocus = false) {
     if (!several.checked) return onChosen([id]);
     if (!chosen.delete(id)) chosen.add(id);
     const focused = [...list.children].indexOf(document.activeElement);
     draw();
-    if (document.activeElement === document.body && byTab) list.children[focused]?.focus();
+    if (keepFocus) list.children[focused]?.focus();
   }
   function draw() {
     fill(list, [...offered].map((id, index) => keyButton(index < DIGITS ? String(index + 1) : null, className(id), {
       class: id === paper.predicted[0]?.id ? "choice suggested" : "choice",
       "aria-pressed": String(chosen.has(id)),
-      onclick: (event) => {
-        byTab = event.isTrusted && event.detail === 0;
-        choose(id);
-      },
+      // A click with no pointer came from Space or Enter, by someone who moves with Tab.
+      onclick: (event) => choose(id, event.isTrusted && event.detail === 0),
     }, confidences.has(id) && [h("small", {}, percent(confidences.get(id))), meter(confidences.get(id))])),
     several.checked && keyButton("Enter", "Save the chosen labels", {
       class: "primary", disabled: !chosen.size, onclick: () => onChosen([...chosen]),
     }));
   }
-  let byTab = false;
   const picker = state.class_count > DIGITS && classPicker("Find another class (press /)", (id) => {
     offered.add(id);
     chosen.delete(id);

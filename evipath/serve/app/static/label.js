@@ -1,7 +1,7 @@
 // Label: one paper after another, into all classes or screening for one.
 import { get, pause, post, withQuery } from "./api.js";
 import { lineChart } from "./charts.js";
-import { classChoices, keyButton, listenForKeys, storeAnswer } from "./choices.js";
+import { DIGITS, classChoices, keyButton, listenForKeys, storeAnswer } from "./choices.js";
 import { action, behindNote, card, empty, failure, field, fill, h, loading, noPapers, note, notify, number } from "./dom.js";
 import { linkedCard, reasonsCard, textCard } from "./evidence.js";
 import { classPicker } from "./picker.js";
@@ -33,27 +33,35 @@ export async function labelView(root, query, signal) {
   }
   const find = query.get("find");
   const desk = h("div", {}, loading("Choosing a paper…"));
+  const stopping = h("div");
   let busy = false;
+  let turn = 0;
+  const ownSteps = new Set();
 
   // Keys are ignored until the next paper shows, so that none is labelled unseen.
-  async function change(write) {
+  async function change(write, isAnswer = false) {
     if (busy) return;
     desk.ariaBusy = busy = true;
+    turn++;
     try {
       notify(await write());
       await advance();
+      if (isAnswer) ownSteps.add(state.last_step);
     } catch (error) {
       notify(`Not saved. ${error.message}`, true);
     }
     desk.ariaBusy = busy = false;
   }
-  const undoButton = () => keyButton("U", "Undo", {
-    disabled: !state.last_step, title: state.last_step,
-    onclick: () => change(async () => (await post("undo")).summary),
-  });
+
+  // One press too many must not take back a whole load.
+  function undo() {
+    if (busy || !(ownSteps.has(state.last_step) || confirm(`Undo this step?\n${state.last_step}`))) return;
+    change(async () => (await post("undo")).summary);
+  }
+  const undoButton = () => keyButton("U", "Undo", { disabled: !state.last_step, onclick: undo });
 
   function answerCard(paper, behind) {
-    const answer = (kind, labels) => change(() => storeAnswer(paper, kind, labels));
+    const answer = (kind, labels) => change(() => storeAnswer(paper, kind, labels), true);
     return card(find ? `Is this ${className(find)}?` : "Which class is this?",
       find
         ? h("div", { class: "choices" },
@@ -66,19 +74,37 @@ export async function labelView(root, query, signal) {
       state.last_step && note(`Last step: ${state.last_step}`), behind && behindNote());
   }
 
-  function draw({ paper, behind, screening }) {
+  function draw({ paper, behind }) {
     if (!paper) {
       return fill(desk, h("div", { class: "narrow" },
         empty("No paper is left to read", "Every paper has been labelled or skipped.",
           h("div", { class: "actions" }, action("Download", "#/download"), undoButton())),
-        screening && screeningCard(screening)));
+        stopping));
     }
     rememberNames(paper.predicted);
     fill(desk, h("div", { class: "desk" },
       textCard(paper, h("a", { href: withQuery("#/paper", { id: paper.id }) }, "Full explanation")),
-      h("aside", {}, answerCard(paper, behind), screening && screeningCard(screening)),
+      h("aside", {}, answerCard(paper, behind), stopping),
       h("div", { class: "columns" }, reasonsCard(paper), linkedCard(paper))));
-    scrollTo(0, 0);
+  }
+
+  // Fresh suggestions never move a digit to another class, nor drop what the user has begun.
+  const mayRedraw = () => (find || state.class_count <= DIGITS)
+    && !desk.querySelector(":focus, [aria-pressed=true], details[open]");
+
+  async function catchUp(shown) {
+    const mine = ++turn;
+    let next = shown;
+    while (!signal.aborted && mine === turn) {
+      fill(stopping, next.screening && screeningCard(next.screening));
+      if (!next.behind) {
+        if (next !== shown && next.paper?.id === shown.paper?.id && mayRedraw()) draw(next);
+        return;
+      }
+      await pause(700);
+      if (signal.aborted || mine !== turn) return;
+      next = await get("next", { find });
+    }
   }
 
   async function advance() {
@@ -86,7 +112,12 @@ export async function labelView(root, query, signal) {
       while (!signal.aborted) {
         const [next] = await Promise.all([get("next", { find }), refreshState()]);
         if (signal.aborted) return;
-        if (!next.waiting) return draw(next);
+        if (!next.waiting) {
+          draw(next);
+          scrollTo(0, 0);
+          catchUp(next).catch((error) => notify(error.message, true));
+          return;
+        }
         if (!desk.querySelector(".loading")) fill(desk, loading("Choosing a paper…"));
         await pause(300);
       }
