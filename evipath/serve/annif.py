@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
-from fastapi import APIRouter, Body, Form, HTTPException, Query
+from fastapi import APIRouter, Body, Depends, Form, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
 from evipath.collection import Collection
@@ -30,7 +30,7 @@ class Options(BaseModel):
 
 
 class ToSuggest(Options):
-    text: Text
+    text: Text = Field("", description="It must be sent, but may be empty.")
 
 
 class Item(BaseModel):
@@ -86,7 +86,7 @@ def router(papers: Collection, project: str) -> APIRouter:
         require(project_id)
         return papers.workspace.read(lambda edition: _described(edition, project))
 
-    @routes.post("/projects/{project_id}/suggest")
+    @routes.post("/projects/{project_id}/suggest", dependencies=[Depends(_require_text)])
     def suggest(project_id: str, asked: Annotated[ToSuggest, Form()]) -> Suggestions:
         require(project_id)
         return Suggestions(results=_suggested(papers, [asked.text], asked)[0])
@@ -113,6 +113,12 @@ def router(papers: Collection, project: str) -> APIRouter:
             papers.load(documents, overwrite_labels=True)
 
     return routes
+
+
+async def _require_text(request: Request) -> None:
+    """FastAPI takes an empty form field for a missing one, and catalogues have empty records."""
+    if "text" not in await request.form():
+        raise InputError("send the text as the form field 'text'")
 
 
 def uri_of(label: str) -> str:

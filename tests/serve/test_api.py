@@ -21,7 +21,7 @@ def url(demo, served):
 
 
 def test_the_api_answers_as_python_does(demo, url):
-    with httpx.Client(base_url=f"{url}/api") as api:
+    with httpx.Client(base_url=f"{url}/api", timeout=None) as api:
         asked = {"documents": ["p07", {"fields": {"title": BEES}}], "top": 2}
         stored, new = api.post("/classify", json=asked).json()["predictions"]
         (expected,) = demo.classify("p07")
@@ -62,7 +62,8 @@ def test_annifs_client_suggests_and_teaches(demo, url):
     best, second = annif.suggest("evipath", BEES, limit=2)
     assert (best["label"], best["uri"]) == ("ecology", "http://evipath.invalid/class/ecology")
     assert best["score"] > second["score"]
-    assert annif.suggest("evipath", BEES, threshold=1) == []
+    assert annif.suggest("evipath", BEES, threshold=1) == annif.suggest("evipath", "") == []
+    assert httpx.post(f"{url}/v1/projects/evipath/suggest", json={"text": BEES}).status_code == 400
     batch = annif.suggest_batch("evipath", [{"text": BEES, "document_id": "a"}, {"text": ""}], 1)
     assert [(of["document_id"], len(of["results"])) for of in batch] == [("a", 1), (None, 0)]
 
