@@ -45,7 +45,8 @@ UNWIND CASE rows WHEN [] THEN [null] ELSE rows END AS row
 WITH row, row.rule AS r, row.class AS c
 OPTIONAL MATCH implies = (r)-[:IMPLIES]->(c)
 RETURN row.weight AS weight, row.documents AS documents,
-  coalesce(r.text, 'No rule is saved for this class: classify with --save first.') AS rule, implies,
+  coalesce(r.text, 'No rule is saved for this class: classify with --method rules --save.') AS rule,
+  implies,
   [p = (r)-[:REQUIRES]->(n:EvipathTerm|EvipathPath|EvipathNode)
     WHERE n.collection = r.collection | p] AS requires
 ORDER BY weight DESC, rule

@@ -86,7 +86,7 @@ def test_any_text_is_a_literal(neo4j_store):
     check()
 
 
-def test_why_draws_the_default_methods_words_and_routes(papers):
+def test_why_draws_the_default_methods_words_and_routes(papers, slow_fits):
     papers.classify(save=True)
     kinds, routes = set(), set()
     for id in papers.store.saved_predictions():
@@ -163,7 +163,7 @@ def test_why_suits_other_evidence_and_stops_at_25_nodes(papers):
 
 
 @pytest.mark.parametrize("method", ["fused", "rules"])
-def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers, method):
+def test_the_other_queries_answer_rightly_and_leave_the_users_nodes_out(papers, method, slow_fits):
     papers.label("p01", "astronomy")
     ids = [f"p{n:02}" for n in range(1, 61)]
     papers.classify(ids, method, save=True)
@@ -306,7 +306,7 @@ def test_the_style_and_the_screenshot(papers, neo4j_server, page):
     }
     if file := os.environ.get("EVIPATH_SCREENSHOT"):
         photograph(page, file)
-    assert {"telescope", "astronomy", "star"} <= set(shown)
+    assert {"telescope", "astronomy", "stars"} <= set(shown)
     assert any(caption.startswith("Tworockyplanets") for caption in shown)  # cut by the font
     run(page, browser.link(papers, "p07", "rules"))
     assert {'11/11"star"', "ext:principia"} <= set(captions(page))
