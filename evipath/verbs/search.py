@@ -31,18 +31,18 @@ def found(workspace: Workspace, words: str | Iterable[str], count: int) -> Match
     if not terms:
         raise InputError(f"{query!r} has no word to search for; the commonest are not indexed")
     with store.reading():
-        ids = _ranked(store, sorted(terms), count)
+        ids = best_matches(store, sorted(terms), count)
         documents, labellings = store.documents(ids), store.labellings(ids)
     return Matches(
         [
-            Match(id, SEPARATOR.join(of.labels), caption(each), _snippet(each, terms, analyser))
+            Match(id, SEPARATOR.join(of.labels), caption(each), snippet_of(each, terms, analyser))
             for id in ids
             if (each := documents.get(id)) and (of := labellings.get(id))
         ]
     )
 
 
-def _ranked(store: Store, terms: list[str], count: int) -> list[str]:
+def best_matches(store: Store, terms: list[str], count: int) -> list[str]:
     """Those with more of the terms first, and then by BM25."""
     numbers = np.array(list(store.numbers("term", terms).values()), np.int32)
     if not len(numbers) or not len(edges := store.edges(Relation.CONTAINS, numbers, "in")):
@@ -70,7 +70,7 @@ def _ranked(store: Store, terms: list[str], count: int) -> list[str]:
     return [id for _, id in order[:count]]
 
 
-def _snippet(document: Document, terms: Set[str], analyser: Analyser) -> str:
+def snippet_of(document: Document, terms: Set[str], analyser: Analyser) -> str:
     """The passage with most of the terms. The title has a column of its own."""
     best, most = "", -1
     for path, text in (document.fields or {}).items():

@@ -83,7 +83,7 @@ def listing(
     terms = {term for term, _ in analyser.terms("", words)}
     predicts, vocabulary = papers.workspace.read(lambda of: (can_predict(of), of.vocabulary()))
     with store.reading():
-        ids = search._ranked(store, sorted(terms), 10**9) if words.strip() else papers.ids()
+        ids = search.best_matches(store, sorted(terms), 10**9) if words.strip() else papers.ids()
         unlabelled = set(lookup.unlabelled_ids(store))
         members = store.class_dsets().get(label) if label else None
         of_class = set(() if members is None else store.names("node", members).values())
@@ -99,7 +99,7 @@ def listing(
     for document in lookup.labelled_documents(store, page):
         guess = guesses.get(document.id)
         shown = {
-            "snippet": search._snippet(document, terms, analyser),
+            "snippet": search.snippet_of(document, terms, analyser),
             "predicted": (names_of(guess.labels, vocabulary) or None) if guess else None,
             "confidence": guess.confidence if guess else None,
         }
