@@ -8,7 +8,7 @@ Name = tuple[str, str]
 """A language tag, which may be empty, and a text."""
 
 # ISO 639 codes of the languages that have a stemmer.
-_CODES = {
+CODES = {
     "arabic": "ar ara",
     "armenian": "hy hye arm",
     "basque": "eu eus baq",
@@ -51,7 +51,7 @@ class Preference:
     """The collection's language, then no language, then English, then any other."""
 
     def __init__(self, language: str):
-        tags = dict.fromkeys([*_CODES.get(language.lower(), "").split(), "", "en", "eng"])
+        tags = dict.fromkeys([*CODES.get(language.lower(), "").split(), "", "en", "eng"])
         self._ranks = {tag: rank for rank, tag in enumerate(tags)}
 
     def ordered(self, names: Iterable[Name]) -> list[str]:

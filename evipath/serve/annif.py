@@ -11,7 +11,7 @@ from fastapi import APIRouter, Body, Depends, Form, HTTPException, Query, Reques
 from pydantic import BaseModel, Field
 
 from evipath.collection import Collection
-from evipath.loaders.languages import _CODES
+from evipath.loaders.languages import CODES
 from evipath.results.names import Vocabulary
 from evipath.serve.api import MOST_DOCUMENTS, REFUSALS, UNNAMED, Count, Name, Share, Text
 from evipath.support.errors import InputError
@@ -145,7 +145,7 @@ def _text_field(edition: Edition) -> str:
 
 def _language(edition: Edition) -> str:
     language = edition.contents.analyser.language
-    return _CODES.get(language, "und").split()[0]
+    return CODES.get(language, "und").split()[0]
 
 
 def _described(edition: Edition, project: str) -> dict[str, Any]:
