@@ -19,13 +19,14 @@ export function lineChart(series, { title, across, top, xText = number, yText = 
   const toX = (x) => left + ((x - first) / (last - first)) * (right - left);
   const toY = (y) => floor - (y / top) * (floor - 10);
   const colour = (index) => COLOURS[series[index].dashed ? 0 : index];
-  const ticks = new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(first + share * (last - first))));
+  const step = Math.ceil((last - first) / 5);
+  const ticks = [0, 1, 2, 3, 4, 5].map((count) => first + count * step).filter((x) => x <= last);
   return h("figure", {},
     svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
       [0, top / 2, top].map((y) => [
         svg("line", { x1: left, x2: right, y1: toY(y), y2: toY(y) }),
         svg("text", { x: left - 6, y: toY(y) + 4, "text-anchor": "end" }, yText(y))]),
-      [...ticks].map((x) => svg("text", { x: toX(x), y: floor + 17, "text-anchor": "middle" }, xText(x))),
+      ticks.map((x) => svg("text", { x: toX(x), y: floor + 17, "text-anchor": "middle" }, xText(x))),
       svg("text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" }, across),
       series.map((line, index) => [
         svg("polyline", {
