@@ -112,6 +112,14 @@ def test_screening(app, served, demo):
     expect(app.get_by_role("img", name="Papers found against papers read")).to_be_visible()
 
 
+def test_no_gives_the_other_of_two_classes(app, served, demo):
+    demo.rename(["astronomy", "genetics", "machine learning"], "other")
+    app.goto(served(demo))
+    app.get_by_label("Task").select_option("ecology")
+    expect(app.get_by_role("button", name="No: other")).to_be_visible()
+    assert labels_of(demo, answer(app, "n")) == ["other"]
+
+
 def test_search_explain_and_standing_on_a_phone(app, served, demo):
     def fits():
         return app.evaluate("document.documentElement.scrollWidth") <= 400

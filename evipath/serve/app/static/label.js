@@ -62,14 +62,18 @@ export async function labelView(root, query, signal) {
 
   function answerCard(paper, behind) {
     const answer = (kind, labels) => change(() => storeAnswer(paper, kind, labels), true);
+    // "No" names the answer only where there is at most one other class.
+    const other = state.classes.find(({ id }) => id !== find);
+    const isYesOrNo = find && state.class_count <= 2;
+    const no = () => (other ? answer("label", [other.id]) : answer("none"));
     return card(find ? `Is this ${className(find)}?` : "Which class is this?",
-      find
-        ? h("div", { class: "choices" },
-          keyButton("Y", "Yes", { class: "choice", onclick: () => answer("label", [find]) }),
-          keyButton("N", "No", { class: "choice", onclick: () => answer("none") }))
-        : classChoices(paper, (labels) => answer("label", labels)),
+      find && h("div", { class: "choices" },
+        keyButton("Y", "Yes", { class: "choice", onclick: () => answer("label", [find]) }),
+        isYesOrNo && keyButton("N", other ? `No: ${className(other.id)}` : "No", { class: "choice", onclick: no })),
+      find && !isYesOrNo && note("If not, which class is it?"),
+      !isYesOrNo && classChoices(paper, (labels) => answer("label", labels)),
       h("div", { class: "actions" },
-        !find && keyButton("N", "None of these", { onclick: () => answer("none") }),
+        !isYesOrNo && keyButton("N", "None of these", { onclick: () => answer("none") }),
         keyButton("S", "Skip", { onclick: () => answer("skip") }), undoButton()),
       state.last_step && note(`Last step: ${state.last_step}`), behind && behindNote());
   }
@@ -89,7 +93,7 @@ export async function labelView(root, query, signal) {
   }
 
   // Fresh suggestions never move a digit to another class, nor drop what the user has begun.
-  const mayRedraw = () => (find || state.class_count <= DIGITS)
+  const mayRedraw = () => state.class_count <= DIGITS
     && !desk.querySelector(":focus, [aria-pressed=true], details[open]");
 
   async function catchUp(shown) {
