@@ -15,6 +15,7 @@ from benchmarks.measures import report
 from evipath.serve.listener import listener, server_of, url_of
 from evipath.serve.server import application
 
+CORPORA = ()
 DOCUMENTS, LABELS = 30_000, 100
 SECONDS_TO_READ = 0.5
 
