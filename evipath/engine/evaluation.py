@@ -22,6 +22,11 @@ class Split(NamedTuple):
     train: np.ndarray
     test: np.ndarray
 
+    @classmethod
+    def apart(cls, train: np.ndarray, test: np.ndarray, originals: np.ndarray) -> Split:
+        """Neither a tested document nor a copy of one is learned from."""
+        return cls(train[~np.isin(originals[train], originals[test])], test)
+
 
 class HeldOut(NamedTuple):
     """Predictions for documents whose labels were hidden, beside those labels."""

@@ -92,8 +92,7 @@ def checked(method: Method, graph: Graph, training: Training, progress: Progress
     # Wide models are slow to fit, and a small sample is hardly missed.
     folds = 1 if training.is_wide and len(rows) * FOLDS <= training.total else FOLDS
     tests = [rows[fold::folds] for fold in range(min(folds, len(rows)))]
-    of, labelled = originals_of(graph), training.rows
-    parts = [Split(labelled[~np.isin(of[labelled], of[test])], test) for test in tests]
+    parts = [Split.apart(training.rows, test, originals_of(graph)) for test in tests]
     if not all(len(split.train) for split in parts):
         return None
     trial = Trial.of(method, graph, training, parts)

@@ -99,14 +99,13 @@ def _evaluated(
 def _apart(
     training: Training, originals: np.ndarray, train: ArrayLike, test: ArrayLike
 ) -> evaluation.Split:
-    """Neither a tested document nor a copy of one is learned from."""
-    tested, others = np.intersect1d(test, training.rows).astype(int), np.asarray(train)
+    tested = np.intersect1d(test, training.rows).astype(int)
     if not len(tested):
         raise InputError("no document of the test set has a label")
-    others = others[~np.isin(originals[others], originals[tested])]
-    if not len(others):
+    split = evaluation.Split.apart(np.asarray(train), tested, originals)
+    if not len(split.train):
         raise InputError("the test set leaves no labelled document to learn from")
-    return evaluation.Split(others, tested)
+    return split
 
 
 def _estimate(expected: evaluation.HeldOut, training: Training, documents: int) -> Estimate:

@@ -9,14 +9,15 @@ import numpy as np
 
 from evipath.collection import Collection
 from evipath.engine import evaluation, registry
-from evipath.engine.trials import Trial
+from evipath.engine.copies import originals_of
+from evipath.engine.trials import Trial, enough_of
 from evipath.queries.lookup import labelled_documents
 from evipath.results.evaluation import Evaluation
 from evipath.results.names import names_in, names_of
 from evipath.serve.cards import can_predict
 from evipath.support.errors import InputError
-from evipath.verbs import evaluate
 from evipath.verbs.descriptions import described
+from evipath.verbs.evaluate import ENOUGH_WHEN_WIDE
 
 FEWEST_LABELS = 10
 FOLDS = 10
@@ -82,9 +83,9 @@ def _outlook(papers: Collection, result: Evaluation) -> list[dict[str, Any]]:
     """The folds of the evaluation again, learning from a quarter and from half of the labels."""
     method = registry.resolve(None)
     graph, training = papers.workspace.snapshot(None, method)
-    parts = evaluation.splits(graph, training, FOLDS, False, evaluate.originals_of(graph))
+    parts = evaluation.splits(graph, training, FOLDS, False, originals_of(graph))
     if training.is_wide:
-        parts = evaluate.enough_of(parts, evaluate.ENOUGH_WHEN_WIDE)
+        parts = enough_of(parts, ENOUGH_WHEN_WIDE)
     random = np.random.default_rng(0)
     orders = [random.permutation(part.train) for part in parts]
 
