@@ -25,11 +25,12 @@ class Keeper:
         assert graph
         # Edits in Cypher are not counted, but they show in the graph.
         stamp = np.array([self._edits, len(graph.features.items), graph.wiring, source], np.uint64)
-        noted = self._store.read_arrays(f"{PREFIX}{name}/stamp")
-        if noted and np.array_equal(noted["stamp"], stamp):
-            arrays = self._store.read_arrays(PREFIX + name)
-            if arrays and np.array_equal(arrays["stamp"], stamp):
-                return arrays
+        with suppress(StoreError):  # a snapshot may outlive a temporary store
+            noted = self._store.read_arrays(f"{PREFIX}{name}/stamp")
+            if noted and np.array_equal(noted["stamp"], stamp):
+                arrays = self._store.read_arrays(PREFIX + name)
+                if arrays and np.array_equal(arrays["stamp"], stamp):
+                    return arrays
         arrays = build() | {"stamp": stamp}
         with suppress(StoreError), self._store.writing(wait=False):
             self._store.write_arrays(PREFIX + name, arrays)

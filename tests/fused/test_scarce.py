@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import random_array
 
+import evipath
 from evipath import Collection, Document, Fused
 from evipath.engine.algebra import main_axes, unit
 from evipath.engine.atlas import nearest, places
@@ -41,6 +42,16 @@ def test_one_label_a_class_is_enough_only_with_the_unlabelled(holding):
     collection = holding(papers(labels=1))
     without = Fused(tuple(set(Fused().channels) - {"unlabelled"}))
     assert accuracy(collection.classify()) > 0.98 > accuracy(collection.classify(method=without))
+
+
+def test_a_snapshot_outlives_its_store(tmp_path):
+    with evipath.open(tmp_path / "gone") as collection:
+        collection.load(papers(labels=1))
+        graph, training = collection.workspace.snapshot()
+        collection.drop()
+    best = Fused().fit(graph, training).confidences(graph.queries(np.array([graph.row("stars9")])))
+    assert training.classes[best.argmax()] == "stars"
+    assert not (tmp_path / "gone").exists()
 
 
 def test_names_alone_classify(store):
